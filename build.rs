@@ -1,0 +1,47 @@
+//! Expands the specs in `primitives/` into the variant table, which `codegen-macros` then reads.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, process::ExitCode};
+
+fn generate() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=primitives");
+    if env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var("CARGO_CFG_TARGET_ARCH")? != "x86_64" {
+        return Err("error: pathforth runs only on x86-64 Linux.".into());
+    }
+    let table = pathforth_spec::build(&pathforth_spec::read_folder(Path::new("primitives"))?)?;
+    let folder = PathBuf::from(env::var("OUT_DIR")?);
+    let (path, bytes) = (folder.join("table.bin"), table.to_bytes()?);
+    fs::write(&path, &bytes)?;
+
+    // The compiler cannot see that the macro reads the table, so the call changes with it.
+    let mut hasher = DefaultHasher::new();
+    bytes.hash(&mut hasher);
+    let mut call =
+        format!("// Table {:016x}\ncodegen_macros::variant_table! {{\n{path:?}\n", hasher.finish());
+    for primitive in &table.primitives {
+        if let Some(meaning) = &primitive.meaning {
+            let (origin, name) = (&primitive.origin, &primitive.name);
+            writeln!(
+                call,
+                "/* {origin} */ {{ {meaning} }} // help: mend the meaning of `{name}` in {origin}"
+            )?;
+        }
+    }
+    for encoding in &table.encodings {
+        writeln!(call, "{} // {}: check this instruction's operands", encoding.mnemonic, encoding.origin)?;
+    }
+    Ok(fs::write(folder.join("table.rs"), call + "}\n")?)
+}
+
+fn main() -> ExitCode {
+    match generate() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Reads the entries of spec files.
+
+use crate::SpecFile;
+use crate::mistake::{Mistake, Place, unless};
+use crate::model::{AddressMode, Entry, Name, Rule, Spec};
+use crate::table::{Access, Argument, Boundary, Flow, Traits};
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Error, Ident, LitInt, LitStr, Result, Token, braced, parenthesized};
+
+pub fn parse(files: &[SpecFile]) -> std::result::Result<Spec, Vec<Mistake>> {
+    let mut spec = Spec::default();
+    let mut mistakes = Vec::new();
+    for (file, source) in files.iter().enumerate() {
+        let items = |input: ParseStream| Reader { file }.items(input, &mut spec);
+        if let Err(error) = items.parse_str(&source.text) {
+            let help = "docs/primitives.md describes the syntax";
+            mistakes.push(Place::of(file, error.span()).mistake(error.to_string(), help));
+        }
+    }
+    unless(mistakes, spec)
+}
+
+/// Parses one file, and notes that file in every place.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    file: usize,
+}
+
+/// Reads a keyword and gives the value that goes with it.
+pub fn keyword<T: Clone>(input: ParseStream, choices: &[(&str, T)]) -> Result<T> {
+    let word = Ident::parse_any(input)?;
+    let found = choices.iter().find(|(name, _)| word == name);
+    found.map(|(_, value)| value.clone()).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
+        Error::new(word.span(), format!("expected {}", names.join(", ")))
+    })
+}
+
+/// Consumes `word` if it comes next.
+pub fn accept(input: ParseStream, word: &str) -> bool {
+    let ahead = input.cursor().ident().is_some_and(|(ident, _)| ident == word);
+    ahead && Ident::parse_any(input).is_ok()
+}
+
+fn doc_comment(input: ParseStream) -> Result<String> {
+    let mut lines = Vec::new();
+    while input.peek(Token![#]) {
+        input.parse::<Token![#]>()?;
+        let attribute;
+        syn::bracketed!(attribute in input);
+        keyword(&attribute, &[("doc", ())])?;
+        attribute.parse::<Token![=]>()?;
+        lines.push(attribute.parse::<LitStr>()?.value().trim().to_owned());
+    }
+    Ok(lines.join(" "))
+}
+
+impl Reader {
+    pub fn place(self, span: proc_macro2::Span) -> Place {
+        Place::of(self.file, span)
+    }
+
+    pub fn name(self, input: ParseStream) -> Result<Name> {
+        let ident: Ident = input.parse()?;
+        Ok(Name { text: ident.to_string(), place: self.place(ident.span()) })
+    }
+
+    fn string(self, input: ParseStream) -> Result<Name> {
+        let literal: LitStr = input.parse()?;
+        Ok(Name { text: literal.value(), place: self.place(literal.span()) })
+    }
+
+    fn items(self, input: ParseStream, spec: &mut Spec) -> Result<()> {
+        while !input.is_empty() {
+            let doc = doc_comment(input)?;
+            let internal = accept(input, "internal");
+            let kinds = ["primitive", "phrase", "superinstruction", "rule", "address", "weight"];
+            match keyword(input, &kinds.map(|kind| (kind, kind)))? {
+                "rule" => spec.rules.push(self.rule(input)?),
+                "address" => spec.addresses.push(self.address_mode(input)?),
+                "weight" => self.weights(input, spec)?,
+                kind => {
+                    let mut entry = self.heading(input, doc)?;
+                    entry.traits.internal = internal;
+                    if kind == "phrase" {
+                        input.parse::<Token![=]>()?;
+                        entry.phrase = Some(self.string(input)?);
+                        input.parse::<Token![;]>()?;
+                    } else {
+                        self.body(input, &mut entry)?;
+                    }
+                    match kind {
+                        "superinstruction" => spec.superinstructions.push(entry),
+                        _ => spec.words.push(entry),
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn heading(self, input: ParseStream, doc: String) -> Result<Entry> {
+        let mut name = self.string(input)?;
+        name.text.make_ascii_lowercase();
+        let constant = if accept(input, "as") { Some(self.name(input)?.text) } else { None };
+        let mut entry = Entry {
+            name,
+            constant,
+            doc,
+            inputs: Default::default(),
+            outputs: Default::default(),
+            argument_name: None,
+            traits: Traits::default(),
+            meaning: None,
+            phrase: None,
+            forms: Vec::new(),
+        };
+        for (stack, prefix) in ["", "float", "return"].into_iter().enumerate() {
+            if accept(input, prefix) || (prefix.is_empty() && input.peek(syn::token::Paren)) {
+                (entry.inputs[stack], entry.outputs[stack]) = self.effect(input)?;
+            }
+        }
+        Ok(entry)
+    }
+
+    fn effect(self, input: ParseStream) -> Result<(Vec<Name>, Vec<Name>)> {
+        let effect;
+        parenthesized!(effect in input);
+        let (mut before, mut after) = (Vec::new(), Vec::new());
+        while effect.peek(Ident) {
+            before.push(self.name(&effect)?);
+        }
+        if !(effect.peek(Token![-]) && effect.peek2(Token![-])) {
+            return Err(effect.error("expected an item's name or `--`"));
+        }
+        effect.parse::<Token![-]>()?;
+        effect.parse::<Token![-]>()?;
+        while !effect.is_empty() {
+            after.push(self.name(&effect)?);
+        }
+        Ok((before, after))
+    }
+
+    fn body(self, input: ParseStream, entry: &mut Entry) -> Result<()> {
+        let body;
+        braced!(body in input);
+        while !body.is_empty() {
+            let span = body.span();
+            if accept(&body, "x64") {
+                entry.forms.push(self.form(&body, self.place(span))?);
+            } else if accept(&body, "means") {
+                let code;
+                braced!(code in body);
+                let text = code.parse::<proc_macro2::TokenStream>()?.to_string();
+                entry.meaning = Some(Name { text, place: self.place(span) });
+            } else {
+                self.property(&body, entry)?;
+                body.parse::<Token![;]>()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn property(self, input: ParseStream, entry: &mut Entry) -> Result<()> {
+        let bytes = || input.parse::<LitInt>()?.base10_parse::<u8>();
+        let traits = &mut entry.traits;
+        let word = Ident::parse_any(input)?;
+        match word.to_string().as_str() {
+            "commutative" => traits.commutative = true,
+            "traps" => traits.traps = true,
+            "reads" => traits.access = Access::Reads(bytes()?),
+            "writes" => traits.access = Access::Writes(bytes()?),
+            "updates" => traits.access = Access::Updates(bytes()?),
+            "stack" => {
+                let choices = [("flushed", Boundary::Flushed), ("canonical", Boundary::Canonical)];
+                traits.boundary = keyword(input, &choices)?;
+            }
+            "flow" => {
+                let choices = [
+                    ("jump", Flow::Jump),
+                    ("jump_if_zero", Flow::JumpIfZero),
+                    ("jump_if_nonzero", Flow::JumpIfNonzero),
+                    ("may_jump", Flow::MayJump),
+                    ("leave", Flow::Leave),
+                ];
+                traits.flow = keyword(input, &choices)?;
+            }
+            "argument" => {
+                entry.argument_name = Some(self.name(input)?);
+                input.parse::<Token![:]>()?;
+                let choices = [
+                    ("number", Argument::Number),
+                    ("home", Argument::Home),
+                    ("float_home", Argument::FloatHome),
+                    ("label", Argument::Label),
+                    ("entry", Argument::Entry),
+                ];
+                traits.argument = keyword(input, &choices)?;
+            }
+            _ => {
+                let message = "expected `means`, `x64`, `commutative`, `traps`, `reads`, \
+                               `writes`, `updates`, `stack`, `flow` or `argument`";
+                return Err(Error::new(word.span(), message));
+            }
+        }
+        Ok(())
+    }
+
+    fn rule(self, input: ParseStream) -> Result<Rule> {
+        let from = self.string(input)?;
+        input.parse::<Token![=>]>()?;
+        let to = self.string(input)?;
+        let guard = if accept(input, "if") { Some(self.string(input)?) } else { None };
+        input.parse::<Token![;]>()?;
+        Ok(Rule { from, to, guard })
+    }
+
+    fn address_mode(self, input: ParseStream) -> Result<AddressMode> {
+        let sequence = self.string(input)?;
+        input.parse::<Token![=>]>()?;
+        let sum = self.sum(input)?;
+        let common = accept(input, "common");
+        input.parse::<Token![;]>()?;
+        Ok(AddressMode { sequence, sum, common })
+    }
+
+    fn weights(self, input: ParseStream, spec: &mut Spec) -> Result<()> {
+        let weight = input.parse::<LitInt>()?.base10_parse()?;
+        input.parse::<Token![:]>()?;
+        while !input.peek(Token![;]) {
+            spec.weights.push((self.name(input)?, weight));
+        }
+        input.parse::<Token![;]>().map(drop)
+    }
+}

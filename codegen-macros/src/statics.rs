@@ -1,0 +1,78 @@
+//! Generates the descriptions of primitives and rules as Rust literals.
+
+use pathforth_table::{Primitive, Table, Term, Traits};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use std::fmt::Debug;
+
+/// An enum's value, written as its `Debug` text behind its type's name.
+fn variant(type_name: &str, value: impl Debug) -> TokenStream {
+    let text = format!("pathforth_table::{type_name}::{value:?}");
+    text.parse().unwrap_or_else(|_| quote!(compile_error!(#text)))
+}
+
+fn terms(terms: &[Term]) -> TokenStream {
+    let terms = terms.iter().map(|term| variant("Term", term));
+    quote!(&[#(#terms),*])
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or(quote!(None), |value| quote!(Some(#value)))
+}
+
+fn description(primitive: &Primitive) -> TokenStream {
+    let Primitive { name, doc, effect, origin, gives_flag, .. } = primitive;
+    let Traits { internal, commutative, traps, argument, flow, access, boundary } = primitive.traits;
+    let [inputs, outputs] = [&primitive.inputs, &primitive.outputs]
+        .map(|stacks| stacks.each_ref().map(|names| names.len() as u8));
+    let (argument, flow) = (variant("Argument", argument), variant("Flow", flow));
+    let (access, boundary) = (variant("Access", access), variant("Boundary", boundary));
+    let shuffle = optional(primitive.shuffle.as_ref().map(|sources| quote!(&[#(#sources),*])));
+    let phrase = optional(primitive.phrase.as_deref().map(terms));
+    let has_meaning = primitive.meaning.is_some();
+    quote! {
+        Description {
+            name: #name, doc: #doc, effect: #effect, origin: #origin,
+            inputs: [#(#inputs),*], outputs: [#(#outputs),*],
+            traits: pathforth_table::Traits {
+                internal: #internal, commutative: #commutative, traps: #traps,
+                argument: #argument, flow: #flow, access: #access, boundary: #boundary,
+            },
+            gives_flag: #gives_flag, has_meaning: #has_meaning, shuffle: #shuffle, phrase: #phrase,
+        }
+    }
+}
+
+pub fn descriptions(table: &Table) -> TokenStream {
+    let descriptions = table.primitives.iter().map(description);
+    let constants = table.primitives.iter().zip(0u16..).filter_map(|(primitive, number)| {
+        let name = Ident::new(primitive.constant.as_ref()?, Span::call_site());
+        Some(quote!(pub const #name: Prim = Prim(#number);))
+    });
+    let rules_by_root = (0..table.primitives.len() as u16).map(|number| {
+        let rooted = table.rules.iter().filter(|rule| rule.from.last() == Some(&Term::Primitive(number)));
+        let rules = rooted.map(|rule| {
+            let (from, to, guard, origin) =
+                (terms(&rule.from), terms(&rule.to), terms(&rule.guard), &rule.origin);
+            quote!(Rule { from: #from, to: #to, guard: #guard, origin: #origin })
+        });
+        quote!(&[#(#rules),*])
+    });
+    let count = table.primitives.len();
+    let origins = table.origins.join("\n");
+    let (features, bits) = (&table.features, 0..table.features.len());
+    quote! {
+        pub(super) static DESCRIPTIONS: [Description; #count] = [#(#descriptions),*];
+        pub(super) static RULES: [&[Rule]; #count] = [#(#rules_by_root),*];
+        pub(super) static ORIGINS: &str = #origins;
+        pub(super) static FEATURES: &[&str] = &[#(#features),*];
+
+        impl Prim {
+            #(#constants)*
+        }
+
+        pub(super) fn detect_features() -> u8 {
+            0 #(| u8::from(std::arch::is_x86_feature_detected!(#features)) << #bits)*
+        }
+    }
+}

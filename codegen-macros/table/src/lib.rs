@@ -1,0 +1,237 @@
+//! The variant table: what `build.rs` writes and the proc-macro reads.
+
+pub mod packed;
+pub mod x64;
+
+use serde::{Deserialize, Serialize};
+
+/// The most items of one stack that live in registers.
+pub const CACHE_SIZE: usize = 3;
+
+/// A register file, and the stack that is cached in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Bank {
+    Data,
+    Float,
+}
+
+pub const BANKS: [Bank; 2] = [Bank::Data, Bank::Float];
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Table {
+    pub primitives: Vec<Primitive>,
+    pub rules: Vec<Rule>,
+    /// The first two have no tokens: they hold the transitions of the two banks.
+    pub patterns: Vec<Pattern>,
+    pub rows: Vec<Row>,
+    pub encodings: Vec<Encoding>,
+    /// Processor features, in the order of the bits of [`Variant::features`].
+    pub features: Vec<String>,
+    /// Where each spec entry that made a pattern stands, as `file:line`.
+    pub origins: Vec<String>,
+}
+
+impl Table {
+    pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
+        postcard::to_stdvec(self)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> postcard::Result<Table> {
+        postcard::from_bytes(bytes)
+    }
+}
+
+/// What the argument of an operation stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Argument {
+    #[default]
+    None,
+    Number,
+    Home,
+    FloatHome,
+    Label,
+    Entry,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Flow {
+    #[default]
+    Next,
+    Jump,
+    JumpIfZero,
+    JumpIfNonzero,
+    MayJump,
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Access {
+    #[default]
+    None,
+    Reads(u8),
+    Writes(u8),
+    Updates(u8),
+}
+
+/// Where the stack items beneath a primitive's inputs must be while it runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Boundary {
+    #[default]
+    Anywhere,
+    Flushed,
+    Canonical,
+}
+
+/// What a spec says about a primitive besides its effect, meaning and forms.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Traits {
+    pub internal: bool,
+    pub commutative: bool,
+    pub traps: bool,
+    pub argument: Argument,
+    pub flow: Flow,
+    pub access: Access,
+    pub boundary: Boundary,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Primitive {
+    pub name: String,
+    /// The name of its constant in the compiler's source, if it has one.
+    pub constant: Option<String>,
+    pub doc: String,
+    pub effect: String,
+    pub origin: String,
+    /// Item names of the data, float and return stacks.
+    pub inputs: [Vec<String>; 3],
+    pub outputs: [Vec<String>; 3],
+    pub argument_name: Option<String>,
+    pub traits: Traits,
+    /// Its one result is all ones or all zeros.
+    pub gives_flag: bool,
+    /// For each output, the input that it copies, if that is all the primitive does.
+    pub shuffle: Option<Vec<u8>>,
+    /// What a phrase stands for.
+    pub phrase: Option<Vec<Term>>,
+    /// Rust statements that set the outputs.
+    pub meaning: Option<String>,
+}
+
+/// One word of a phrase or rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Term {
+    Primitive(u16),
+    Literal(i64),
+    Value(u8),
+    Constant(u8),
+    Flag(u8),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Rule {
+    pub from: Vec<Term>,
+    pub to: Vec<Term>,
+    pub guard: Vec<Term>,
+    pub origin: String,
+}
+
+/// An operation that a pattern matches, with the range that its argument must lie in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Token {
+    pub primitive: u16,
+    pub range: (i64, i64),
+}
+
+pub const ANY: (i64, i64) = (i64::MIN, i64::MAX);
+
+/// A primitive or superinstruction.
+#[derive(Serialize, Deserialize)]
+pub struct Pattern {
+    pub tokens: Vec<Token>,
+    /// The banks whose state matters. The other bank's state passes through.
+    pub touches: [bool; 2],
+    pub boundary: Boundary,
+    pub origin: u16,
+    pub variants: Vec<Variant>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Variant {
+    pub before: [u8; 2],
+    pub after: [u8; 2],
+    pub cost: u16,
+    /// Operations whose home must be the one that the last operation writes, and must not be.
+    pub same_home: u16,
+    pub other_home: u16,
+    pub features: u8,
+    /// Cells by which each stack pointer has moved in the end, and when control can leave.
+    pub moved: [i8; 2],
+    pub moved_at_exit: [i8; 2],
+    pub rows: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Register {
+    Fixed(Bank, u8),
+    /// The home named by the pattern's operation with this index.
+    Home(Bank, u8),
+}
+
+impl Register {
+    pub fn bank(self) -> Bank {
+        let (Register::Fixed(bank, _) | Register::Home(bank, _)) = self;
+        bank
+    }
+}
+
+/// A constant plus, perhaps, the argument of one of the pattern's operations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Number {
+    pub constant: i64,
+    pub argument: Option<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Address {
+    pub base: Option<Register>,
+    pub index: Option<(Register, u8)>,
+    pub offset: Number,
+    /// The base is this bank's stack pointer, whose pending offset must be added.
+    pub stack: Option<Bank>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Target {
+    Argument(u8),
+    Glue(u8),
+}
+
+/// One machine instruction: an encoding and where its operands come from.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Row {
+    pub encoding: u16,
+    pub registers: Vec<Register>,
+    pub address: Address,
+    pub immediate: Number,
+    pub target: Option<Target>,
+}
+
+/// The kind and size in bytes of an operand. `short` ones also have a one-byte encoding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Shape {
+    Register(u8),
+    FloatRegister,
+    ShiftCount,
+    Memory { size: Option<u8>, base: bool, scale: Option<u8> },
+    Immediate { size: u8, short: bool },
+    Target { short: bool },
+    TargetAddress,
+}
+
+/// A mnemonic with operands of certain shapes; it gets one emitter.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Encoding {
+    pub mnemonic: String,
+    pub shapes: Vec<Shape>,
+    pub origin: String,
+}
