@@ -1,0 +1,98 @@
+//! The options that come before the first file.
+
+use clap::Parser;
+use pathforth::native::Settings;
+use pathforth::runtime::Sizes;
+use pathforth::select::Limits;
+use std::ffi::OsString;
+
+/// A native-code Forth compiler.
+///
+/// Arguments are handled from left to right: a FILE is included, and `-e CODE` is interpreted.
+/// Standard input is then interpreted, unless `bye` has run.
+#[derive(Parser)]
+#[command(name = "pathforth", version, override_usage = "pathforth [OPTIONS] [FILE | -e CODE]...")]
+pub struct Options {
+    #[command(flatten)]
+    pub system: System,
+
+    /// Source files, `-e CODE`, and arguments for the program to take with `next-arg`
+    #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
+    pub arguments: Vec<OsString>,
+}
+
+/// How the Forth system is set up.
+#[derive(clap::Args)]
+pub struct System {
+    /// The size of data space; a number of cells, or with the unit b, k, M, G or T [default: 1G]
+    #[arg(short = 'm', long, value_name = "SIZE", value_parser = size)]
+    dictionary_size: Option<usize>,
+    /// The size of the data stack [default: 2M]
+    #[arg(short = 'd', long, value_name = "SIZE", value_parser = size)]
+    data_stack_size: Option<usize>,
+    /// The size of the return stack [default: 2M]
+    #[arg(short = 'r', long, value_name = "SIZE", value_parser = size)]
+    return_stack_size: Option<usize>,
+    /// The size of the float stack [default: 2M]
+    #[arg(short = 'f', long, value_name = "SIZE", value_parser = size)]
+    fp_stack_size: Option<usize>,
+    /// The size of the locals stack [default: 2M]
+    #[arg(short = 'l', long, value_name = "SIZE", value_parser = size)]
+    locals_stack_size: Option<usize>,
+
+    /// Keep at most N items of each stack in the cache registers
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
+    max_cached: u8,
+    /// Cover every primitive with a variant of its own
+    #[arg(long)]
+    no_superinstructions: bool,
+    /// Take the best next variant instead of searching for the cheapest sequence
+    #[arg(long)]
+    greedy: bool,
+    /// Map memory where its addresses need 64 bits, as a second instance in a process would be
+    #[arg(long, hide = true)]
+    map_high: bool,
+}
+
+/// As in Gforth, a size without a unit counts cells.
+fn size(text: &str) -> Result<usize, String> {
+    let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let shift = match unit {
+        "b" => 0,
+        "" | "e" => 3,
+        "k" | "K" => 10,
+        "M" => 20,
+        "G" => 30,
+        "T" => 40,
+        _ => return Err("the units are b, e, k, M, G and T".into()),
+    };
+    number
+        .parse::<usize>()
+        .map_err(|error| error.to_string())?
+        .checked_mul(1 << shift)
+        .ok_or("it is too large".into())
+}
+
+impl System {
+    pub fn sizes(&self) -> Sizes {
+        let usual = Sizes::default();
+        Sizes {
+            data_space: self.dictionary_size.unwrap_or(usual.data_space),
+            data_stack: self.data_stack_size.unwrap_or(usual.data_stack),
+            float_stack: self.fp_stack_size.unwrap_or(usual.float_stack),
+            locals_stack: self.locals_stack_size.unwrap_or(usual.locals_stack),
+            return_stack: self.return_stack_size.unwrap_or(usual.return_stack),
+            map_low: !self.map_high,
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        let limits = Limits {
+            max_cached: self.max_cached,
+            superinstructions: !self.no_superinstructions,
+            greedy: self.greedy,
+            ..Limits::default()
+        };
+        Settings { limits }
+    }
+}

@@ -1,0 +1,74 @@
+//! Runs the arguments from left to right, then standard input.
+
+use super::options::Options;
+use pathforth::interpreter::{Forth, Leaving};
+use pathforth::runtime::{self, Outcome, Throw};
+use pathforth::words;
+use std::io::IsTerminal;
+use std::os::unix::ffi::OsStrExt;
+use std::process::ExitCode;
+
+pub fn run(options: &Options) -> ExitCode {
+    let mut forth = match Forth::new(options.system.sizes(), options.system.settings(), words::WORD_SETS) {
+        Ok(forth) => forth,
+        Err(error) => {
+            eprintln!("error: cannot reserve memory for the Forth system: {error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    runtime::catch_interrupts();
+    let program = std::env::args_os().next().unwrap_or_default();
+    let arguments = [&program].into_iter().chain(&options.arguments).map(|argument| argument.as_bytes());
+    let mut outcome = forth.set_arguments(arguments).and_then(|()| forth.expect_closed(run_arguments));
+    let status = loop {
+        match outcome.map_err(|throw| conclude(&mut forth, throw)) {
+            Ok(()) => break 0,
+            Err(Leaving::Bye(status)) => break status,
+            Err(Leaving::Quit) => {
+                forth.abandon_definitions(0);
+                outcome = forth.expect_closed(Forth::interpret_lines);
+            }
+        }
+    };
+    let failed = forth.finish().is_err_and(|throw| conclude(&mut forth, throw) != Leaving::Bye(0));
+    // Freeing every definition one by one would only delay the exit.
+    std::mem::forget(forth);
+    ExitCode::from(if failed { 1 } else { status as u8 })
+}
+
+fn run_arguments(forth: &mut Forth) -> Outcome {
+    while let Some(argument) = forth.next_argument()? {
+        match &*argument {
+            b"-e" | b"--evaluate" => {
+                let code = forth
+                    .next_argument()?
+                    .ok_or_else(|| forth.fail(Throw::NAME_MISSING, "`-e` needs some code after it"))?;
+                forth.interpret_text("<command line>", &code)?;
+            }
+            [b'-', _, ..] => {
+                let message = format!(
+                    "unknown option `{}`; options go before the first file, see --help",
+                    argument.escape_ascii()
+                );
+                return Err(forth.fail(Throw::UNSUPPORTED, message));
+            }
+            file => words::include_file_argument(forth, file)?,
+        }
+    }
+    forth.interpret_lines()
+}
+
+/// Shows an error that nothing caught, after the output that came before it.
+fn conclude(forth: &mut Forth, throw: Throw) -> Leaving {
+    forth.take_error(throw).unwrap_or_else(|report| {
+        // If this fails too, the first error is still the one to show.
+        let _ = forth.console.flush();
+        let colour = std::io::stderr().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            (forth.render(&report, colour) + "\n").as_bytes(),
+        );
+        Leaving::Bye(1)
+    })
+}

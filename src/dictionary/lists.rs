@@ -1,0 +1,161 @@
+//! Word lists and the search order. One hash table, keyed by list and name, serves them all.
+
+use super::Word;
+use crate::ir::WordId;
+use hashbrown::HashTable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ListId(pub u32);
+
+impl ListId {
+    pub const FORTH: ListId = ListId(0);
+    /// The few words that stay findable after ONLY.
+    pub const ROOT: ListId = ListId(1);
+    /// Built-in words that only other built-in words use.
+    pub const INTERNAL: ListId = ListId(2);
+}
+
+#[derive(Clone, Copy, Default)]
+struct List {
+    newest: Option<WordId>,
+    case_sensitive: bool,
+}
+
+/// A revealed word's place in its list.
+#[derive(Clone, Copy, Default)]
+struct Link {
+    revealed: bool,
+    previous: Option<WordId>,
+    hidden: Option<WordId>,
+}
+
+pub struct Lists {
+    lists: Vec<List>,
+    links: Vec<Link>,
+    /// The newest word of each name in each list, with its hash, so that growing reads no names.
+    table: HashTable<(WordId, u32)>,
+    /// Searched from the end.
+    pub order: Vec<ListId>,
+    pub current: ListId,
+}
+
+impl Default for Lists {
+    fn default() -> Lists {
+        let order = vec![ListId::ROOT, ListId::FORTH, ListId::FORTH];
+        Lists {
+            lists: vec![List::default(); 3],
+            links: Vec::with_capacity(4096),
+            table: HashTable::with_capacity(1700),
+            order,
+            current: ListId::FORTH,
+        }
+    }
+}
+
+/// Sets the bit that tells letters' cases apart, in every byte, so both cases hash alike.
+#[inline]
+fn hash_name(name: &[u8]) -> u64 {
+    let mix = |hash: u64, chunk: u64| {
+        (hash.rotate_left(23) ^ (chunk | 0x2020_2020_2020_2020)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+    };
+    let (chunks, rest) = name.as_chunks::<8>();
+    let whole = chunks.iter().fold(name.len() as u64, |hash, chunk| mix(hash, u64::from_le_bytes(*chunk)));
+    mix(whole, rest.iter().fold(0, |chunk, &byte| chunk << 8 | u64::from(byte)))
+}
+
+#[inline]
+fn hash_key(name_hash: u64, list: ListId) -> u32 {
+    ((name_hash ^ name_hash >> 32 ^ u64::from(list.0)).wrapping_mul(0xD6E8_FEB8_6659_FD93) >> 32) as u32
+}
+
+/// The table takes its bucket from the low bits and its tag from the high ones.
+#[inline]
+fn spread(key: u32) -> u64 {
+    u64::from(key) * 0x1_0000_0001
+}
+
+impl Lists {
+    pub fn count(&self) -> usize {
+        self.lists.len()
+    }
+
+    pub fn add(&mut self, case_sensitive: bool) -> ListId {
+        self.lists.push(List { newest: None, case_sensitive });
+        ListId(self.lists.len() as u32 - 1)
+    }
+
+    /// Drops all but the first `count` lists, whose words must have been removed.
+    pub fn truncate(&mut self, count: usize) {
+        self.lists.truncate(count);
+    }
+
+    /// The revealed words of a list, newest first, those hidden by a later one of their name too.
+    pub fn words(&self, list: ListId) -> impl Iterator<Item = WordId> {
+        std::iter::successors(self.lists[list.0 as usize].newest, |word| self.links[word.index()].previous)
+    }
+
+    /// The earlier word of the same name and list that revealing `word` hid.
+    pub fn hidden_by(&self, word: WordId) -> Option<WordId> {
+        self.links.get(word.index())?.hidden
+    }
+
+    #[inline]
+    fn is_named(lists: &[List], word: &Word, list: ListId, name: &[u8]) -> bool {
+        word.list == list
+            && word.name.eq_ignore_ascii_case(name)
+            && (!lists[list.0 as usize].case_sensitive || *word.name == *name)
+    }
+
+    #[inline]
+    pub(super) fn find(&self, words: &[Word], order: &[ListId], name: &[u8]) -> Option<WordId> {
+        let (name_hash, mut searched) = (hash_name(name), None);
+        for &list in order.iter().rev().filter(|&&list| searched.replace(list) != Some(list)) {
+            let key = hash_key(name_hash, list);
+            let matches = |entry: &(WordId, u32)| {
+                entry.1 == key && Self::is_named(&self.lists, &words[entry.0.index()], list, name)
+            };
+            if let Some(&(word, _)) = self.table.find(spread(key), matches) {
+                return Some(word);
+            }
+        }
+        None
+    }
+
+    pub(super) fn insert(&mut self, words: &[Word], word: WordId) {
+        let Word { name, list, .. } = words[word.index()];
+        self.links.resize(self.links.len().max(word.index() + 1), Link::default());
+        if name.is_empty() || self.links[word.index()].revealed {
+            return;
+        }
+        let key = hash_key(hash_name(&name), list);
+        let matches = |entry: &(WordId, u32)| {
+            entry.1 == key && Self::is_named(&self.lists, &words[entry.0.index()], list, &name)
+        };
+        let slot = self.table.entry(spread(key), matches, |entry| spread(entry.1)).or_insert((word, key));
+        let hidden = Some(std::mem::replace(&mut slot.into_mut().0, word)).filter(|&earlier| earlier != word);
+        self.links[word.index()] =
+            Link { revealed: true, previous: self.lists[list.0 as usize].newest.replace(word), hidden };
+    }
+
+    /// Words are removed newest first, but one may have been revealed after a later one.
+    pub(super) fn remove(&mut self, words: &[Word], word: WordId) {
+        let Some(link) = self.links.get_mut(word.index()).map(std::mem::take).filter(|link| link.revealed)
+        else {
+            return;
+        };
+        let Word { name, list, .. } = words[word.index()];
+        let mut pointer = &mut self.lists[list.0 as usize].newest;
+        while let Some(later) = pointer.filter(|&later| later != word) {
+            let later = &mut self.links[later.index()];
+            later.hidden = if later.hidden == Some(word) { link.hidden } else { later.hidden };
+            pointer = &mut later.previous;
+        }
+        *pointer = link.previous;
+        let key = hash_key(hash_name(&name), list);
+        match (self.table.find_entry(spread(key), |entry| entry.0 == word), link.hidden) {
+            (Ok(mut entry), Some(hidden)) => entry.get_mut().0 = hidden,
+            (Ok(entry), None) => drop(entry.remove()),
+            (Err(_), _) => {}
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Words, their names and their meanings.
+
+mod lists;
+
+use crate::ir::{Entry, Op, Position, WordId};
+use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome};
+use crate::table::{Flow, Prim};
+pub use lists::{ListId, Lists};
+use std::borrow::Cow;
+
+/// What running a word does.
+#[derive(Clone, Debug)]
+pub enum Meaning {
+    Primitive(Prim),
+    /// The operations end in an exit.
+    Colon(Box<[Op]>),
+    /// A function written in Rust, by its index, with its stack effect if that is fixed.
+    Host(u32, Option<Effect>),
+    Constant(i64),
+    /// Pushes its body, then runs its action. Variables, values and deferred words are of this kind.
+    Created {
+        body: i64,
+        action: Option<WordId>,
+    },
+    /// Only a name: looking it up gives another word.
+    Synonym(WordId),
+    /// A built-in colon definition whose source has not been read yet.
+    Unread,
+    /// A colon definition that has not reached its `;`.
+    Unfinished,
+}
+
+/// Items taken from and left on the data and float stacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effect {
+    pub inputs: [u8; 2],
+    pub outputs: [u8; 2],
+}
+
+#[derive(Clone)]
+pub struct Word {
+    pub name: Bytes,
+    pub meaning: Meaning,
+    pub position: Position,
+    /// The list that it goes into when revealed.
+    pub list: ListId,
+    pub immediate: bool,
+    pub compile_only: bool,
+    /// Its xt has been given to the program, so EXECUTE may reach it.
+    pub taken: bool,
+    /// It or something that it calls uses the return stack.
+    pub uses_return_stack: bool,
+    /// Runs in place of compiling it, where the two differ.
+    pub compilation: Option<WordId>,
+    /// Runs in place of `compile,`, with the xt.
+    pub optimizer: Option<WordId>,
+    /// What TO does, with the body's address.
+    pub to: Option<WordId>,
+}
+
+impl Word {
+    pub fn new(name: Bytes, meaning: Meaning, list: ListId, position: Position) -> Word {
+        Word {
+            name,
+            uses_return_stack: matches!(meaning, Meaning::Primitive(prim) if prim.uses_return_stack()),
+            meaning,
+            position,
+            list,
+            immediate: false,
+            compile_only: false,
+            taken: false,
+            compilation: None,
+            optimizer: None,
+            to: None,
+        }
+    }
+
+    pub fn display_name(&self) -> Cow<'_, str> {
+        if self.name.is_empty() { ":noname".into() } else { String::from_utf8_lossy(&self.name) }
+    }
+}
+
+pub struct Dictionary {
+    words: Vec<Word>,
+    pub lists: Lists,
+    first_header: i64,
+    /// The word that runs a primitive which makes sense only inside a definition, given its number.
+    pub stand_in: Option<WordId>,
+}
+
+impl std::ops::Index<WordId> for Dictionary {
+    type Output = Word;
+
+    fn index(&self, word: WordId) -> &Word {
+        &self.words[word.index()]
+    }
+}
+
+impl std::ops::IndexMut<WordId> for Dictionary {
+    fn index_mut(&mut self, word: WordId) -> &mut Word {
+        &mut self.words[word.index()]
+    }
+}
+
+impl Dictionary {
+    pub fn new(machine: &Machine) -> Dictionary {
+        let first_header = machine.memory.area(Area::Headers).start as i64;
+        Dictionary { words: Vec::with_capacity(4096), lists: Lists::default(), first_header, stand_in: None }
+    }
+
+    pub fn count(&self) -> usize {
+        self.words.len()
+    }
+
+    pub fn get(&self, word: WordId) -> Option<&Word> {
+        self.words.get(word.index())
+    }
+
+    /// Adds a word that no look-up finds yet, and gives it a header.
+    pub fn add(&mut self, machine: &mut Machine, word: Word) -> Outcome<WordId> {
+        let body = if let Meaning::Created { body, .. } = word.meaning { body } else { 0 };
+        let header = [machine.compile_routine() as i64, body];
+        machine.memory.keep(Area::Headers, bytemuck::bytes_of(&header))?;
+        self.words.push(word);
+        Ok(WordId(self.words.len() as u32 - 1))
+    }
+
+    /// Makes a named word findable in its list.
+    pub fn reveal(&mut self, word: WordId) {
+        self.lists.insert(&self.words, word);
+    }
+
+    pub fn find_in(&self, list: ListId, name: &[u8]) -> Option<WordId> {
+        self.lists.find(&self.words, &[list], name)
+    }
+
+    /// Looks through the search order.
+    #[inline]
+    pub fn find(&self, name: &[u8]) -> Option<WordId> {
+        self.lists.find(&self.words, &self.lists.order, name)
+    }
+
+    /// Removes `first` and every later word. The places of those below `kept` are not used again.
+    pub fn forget(&mut self, machine: &mut Machine, first: WordId, kept: usize) {
+        for word in (first.0..self.words.len() as u32).rev().map(WordId) {
+            self.lists.remove(&self.words, word);
+            self.words[word.index()] =
+                Word::new(Bytes::EMPTY, Meaning::Unfinished, ListId::FORTH, Position::default());
+        }
+        self.words.truncate(first.index().max(kept));
+        machine.memory.rewind(Area::Headers, self.words.len() * HEADER_BYTES);
+    }
+
+    /// The address of the word's header, which is both its xt and its name token.
+    pub fn header(&self, word: WordId) -> i64 {
+        self.first_header + (word.index() * HEADER_BYTES) as i64
+    }
+
+    pub fn word_at(&self, header: i64) -> Option<WordId> {
+        let offset = header.wrapping_sub(self.first_header) as usize;
+        let index = offset / HEADER_BYTES;
+        (offset.is_multiple_of(HEADER_BYTES) && index < self.words.len()).then_some(WordId(index as u32))
+    }
+
+    /// The word that a name stands for: itself, unless it is a synonym.
+    pub fn resolve(&self, name: WordId) -> WordId {
+        if let Meaning::Synonym(word) = self[name].meaning { word } else { name }
+    }
+
+    /// The operation that runs `word`, or that begins to, and the word that must then follow.
+    pub fn call(&self, word: WordId) -> (Op, Option<WordId>) {
+        match self[word].meaning {
+            Meaning::Primitive(prim) => (Op::new(prim, 0), None),
+            Meaning::Host(..) => (Op::new(Prim::HOST, word.0.into()), None),
+            Meaning::Constant(value) => (Op::new(Prim::LIT, value), None),
+            Meaning::Created { body, action } => (Op::new(Prim::LIT, body), action),
+            Meaning::Synonym(other) => self.call(other),
+            Meaning::Colon(_) | Meaning::Unread | Meaning::Unfinished => {
+                (Op::new(Prim::CALL, Entry::canonical(word).argument()), None)
+            }
+        }
+    }
+
+    /// The operations that EXECUTE runs for `word`; none if it is not ready to run.
+    pub fn body(&self, word: WordId) -> Option<Cow<'_, [Op]>> {
+        let (first, action) = match &self.get(word)?.meaning {
+            Meaning::Colon(ops) => return Some(Cow::Borrowed(ops)),
+            Meaning::Unread | Meaning::Unfinished => return None,
+            // Its own return address would be in the way.
+            Meaning::Primitive(prim) if prim.uses_return_stack() || prim.traits.flow != Flow::Next => {
+                (Op::new(Prim::LIT, prim.number().into()), self.stand_in)
+            }
+            _ => self.call(word),
+        };
+        let action = action.map(|action| match self.call(action) {
+            (op, None) if !op.prim.uses_return_stack() => op,
+            _ => Op::new(Prim::CALL, Entry::canonical(action).argument()),
+        });
+        let ops = [Some(first), action, Some(Op::new(Prim::EXIT, 0))];
+        Some(ops.into_iter().flatten().map(|op| op.at(self[word].position)).collect())
+    }
+}

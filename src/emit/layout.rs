@@ -1,0 +1,158 @@
+//! Gives jumps their final size and loops their alignment, then writes the finished code.
+
+use super::{Code, Placement, Target};
+use crate::table::{self, Assembler, Operands, x64};
+
+/// A loop that touches more cache lines than its size needs can run several times slower.
+const CACHE_LINE: u32 = 64;
+const LOOP_ALIGNMENT: u32 = 16;
+
+pub enum GapKind {
+    Label { label: u32, aligned: bool },
+    Jump { encoding: u16, operands: Operands, target: Target },
+}
+
+/// A place in the straight code whose bytes depend on the layout.
+pub struct Gap {
+    at: u32,
+    /// What it takes in the straight code, and what it will take.
+    reserved: u32,
+    size: u32,
+    /// Its end in the finished code.
+    end: u32,
+    step: u32,
+    kind: GapKind,
+}
+
+impl Gap {
+    pub fn new(at: usize, reserved: usize, step: u32, kind: GapKind) -> Gap {
+        let size = match kind {
+            GapKind::Label { aligned: true, .. } => CACHE_LINE - 1,
+            _ => reserved as u32,
+        };
+        Gap { at: at as u32, reserved: reserved as u32, size, end: 0, step, kind }
+    }
+}
+
+#[derive(Default)]
+pub struct Layout {
+    gaps: Vec<Gap>,
+    /// For each label, its own gap and that of the last jump to it.
+    labels: Vec<(usize, usize)>,
+}
+
+impl Layout {
+    pub fn start(&mut self, labels: usize) {
+        self.gaps.clear();
+        self.labels.clear();
+        self.labels.resize(labels, (0, 0));
+    }
+
+    pub fn push(&mut self, gap: Gap) {
+        match gap.kind {
+            GapKind::Label { label, .. } => self.labels[label as usize].0 = self.gaps.len(),
+            GapKind::Jump { target: Target::Label(label), .. } => {
+                self.labels[label as usize].1 = self.gaps.len()
+            }
+            GapKind::Jump { .. } => {}
+        }
+        self.gaps.push(gap);
+    }
+
+    fn address_of(&self, label: u32) -> u32 {
+        self.gaps[self.labels[label as usize].0].end
+    }
+
+    /// Works out where each gap ends. With a `base` address, padding shrinks to what is needed.
+    fn measure(&mut self, base: Option<usize>) {
+        let mut growth = 0u32;
+        for index in 0..self.gaps.len() {
+            let start = self.gaps[index].at.wrapping_add(growth);
+            if let (Some(base), GapKind::Label { label, aligned: true }) = (base, &self.gaps[index].kind) {
+                let length =
+                    self.gaps[self.labels[*label as usize].1].end.saturating_sub(self.gaps[index].end);
+                self.gaps[index].size = padding((base as u32).wrapping_add(start) % CACHE_LINE, length);
+            }
+            let gap = &mut self.gaps[index];
+            gap.end = start + gap.size;
+            growth = growth.wrapping_add(gap.size).wrapping_sub(gap.reserved);
+        }
+    }
+
+    /// Distances only shrink from here on, so a jump that is short enough now stays so.
+    fn shorten_jumps(&mut self) {
+        for index in 0..self.gaps.len() {
+            let GapKind::Jump { encoding, target: Target::Label(label), .. } = self.gaps[index].kind else {
+                continue;
+            };
+            let distance = i64::from(self.address_of(label)) - i64::from(self.gaps[index].end);
+            if table::has_short_jump(encoding) && i8::try_from(distance).is_ok() {
+                self.gaps[index].size = x64::SHORT_JUMP_BYTES;
+            }
+        }
+    }
+
+    pub fn finish(&mut self, straight: &[u8], placement: Placement, code: &mut Code) {
+        if !self.labels.is_empty() {
+            self.measure(None);
+            self.shorten_jumps();
+            self.measure(None);
+            self.shorten_jumps();
+            self.measure(None);
+        }
+        self.measure(Some(placement.address));
+
+        let mut out = Assembler { ops: std::mem::take(&mut code.bytes) };
+        out.ops.clear();
+        code.calls.clear();
+        let mut copied = 0;
+        for gap in &self.gaps {
+            out.ops.extend_from_slice(&straight[copied..gap.at as usize]);
+            copied = (gap.at + gap.reserved) as usize;
+            match gap.kind {
+                GapKind::Label { .. } => x64::pad(&mut out.ops, gap.size as usize),
+                GapKind::Jump { encoding, operands, target } => {
+                    let destination = match target {
+                        Target::Label(label) => self.address_of(label) as usize,
+                        outside => (placement.resolve)(outside).wrapping_sub(placement.address),
+                    };
+                    if let Target::Entry(entry) = target {
+                        code.calls.push((gap.end, entry));
+                    }
+                    let offset = destination.wrapping_sub(gap.end as usize) as i32;
+                    table::encode(
+                        encoding,
+                        &Operands { offset, short: gap.size < gap.reserved, ..operands },
+                        &mut out,
+                    );
+                }
+            }
+        }
+        out.ops.extend_from_slice(&straight[copied..]);
+        code.bytes = out.ops;
+        self.move_steps(code);
+    }
+
+    /// Turns the steps' offsets in the straight code into offsets in the finished code.
+    fn move_steps(&self, code: &mut Code) {
+        let (mut gaps, mut growth) = (self.gaps.iter().peekable(), 0u32);
+        for (number, range) in (0..).zip(&mut code.steps) {
+            range.start = range.start.wrapping_add(growth);
+            while let Some(gap) = gaps.next_if(|gap| gap.step == number) {
+                growth = growth.wrapping_add(gap.size).wrapping_sub(gap.reserved);
+                if matches!(gap.kind, GapKind::Label { .. }) {
+                    range.start = gap.end;
+                }
+            }
+            range.end = range.end.wrapping_add(growth);
+        }
+    }
+}
+
+/// The padding before a loop of `length` bytes that would start `offset` bytes into a cache line.
+fn padding(offset: u32, length: u32) -> u32 {
+    let near = offset.next_multiple_of(LOOP_ALIGNMENT);
+    let lines = |start: u32| (start % CACHE_LINE + length).div_ceil(CACHE_LINE);
+    let is_small = length <= 2 * CACHE_LINE;
+    (if is_small && lines(near) > lines(0) { CACHE_LINE } else { near }) - offset
+}

@@ -1,0 +1,118 @@
+//! Turns a plan into machine code, by running the emitters of the chosen variants.
+//!
+//! Instructions without a target are encoded at once. Those with one wait as gaps, until `layout`
+//! has chosen short jumps and aligned the loops.
+
+mod layout;
+
+use crate::ir::{Entry, Op};
+use crate::select::{Plan, Step};
+use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, Row};
+use crate::table::{self, Argument, Assembler, Operands, Prim, x64};
+use layout::{Gap, GapKind, Layout};
+
+/// What an instruction jumps to or calls.
+#[derive(Clone, Copy)]
+pub enum Target {
+    Label(u32),
+    Entry(Entry),
+    /// An index into [`x64::GLUE`].
+    Glue(u8),
+}
+
+/// The code of one body. Offsets count from its start.
+#[derive(Default)]
+pub struct Code {
+    pub bytes: Vec<u8>,
+    /// Where each step's own instructions start and end; padding lies between steps.
+    pub steps: Vec<std::ops::Range<u32>>,
+    /// The end of each call or jump to a word.
+    pub calls: Vec<(u32, Entry)>,
+}
+
+/// Keeps its buffers from one definition to the next.
+pub struct Emitter {
+    straight: Assembler,
+    layout: Layout,
+    code: Code,
+}
+
+impl Default for Emitter {
+    fn default() -> Emitter {
+        Emitter { straight: Assembler::new(), layout: Layout::default(), code: Code::default() }
+    }
+}
+
+/// Where code will run, and how to find what lies outside it.
+pub struct Placement<'a> {
+    pub address: usize,
+    pub align_loops: bool,
+    pub resolve: &'a mut dyn FnMut(Target) -> usize,
+}
+
+/// The operands of `row` within a step whose operations have the given arguments.
+pub fn operands(row: &Row, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
+    let register = |code: u8| match code {
+        ..DATA_HOME => code,
+        DATA_HOME..FLOAT_HOME => x64::HOMES[0][argument(code - DATA_HOME) as usize],
+        _ => x64::HOMES[1][argument(code - FLOAT_HOME) as usize],
+    };
+    let optional = |index: u8| if index == NONE { 0 } else { argument(index) };
+    Operands {
+        registers: row.registers.map(register),
+        base: register(row.base),
+        index: register(row.index),
+        short: false,
+        offset: row.offset
+            + optional(row.offset_argument) as i32
+            + lag.get(usize::from(row.stack)).unwrap_or(&0),
+        immediate: row.immediate + optional(row.immediate_argument),
+    }
+}
+
+impl Emitter {
+    pub fn emit(&mut self, ops: &[Op], plan: &Plan, placement: Placement) -> &Code {
+        self.straight.ops.clear();
+        self.layout.start(plan.labels.len());
+        self.code.steps.clear();
+        for step in &plan.steps {
+            let start = self.straight.ops.len() as u32;
+            self.step(ops, plan, step, placement.align_loops);
+            self.code.steps.push(start..self.straight.ops.len() as u32);
+        }
+        self.layout.finish(&self.straight.ops, placement, &mut self.code);
+        &self.code
+    }
+
+    fn step(&mut self, ops: &[Op], plan: &Plan, step: &Step, align_loops: bool) {
+        let (own, number) = (&ops[step.at as usize..], self.code.steps.len() as u32);
+        if own[0].prim == Prim::LABEL && !step.covers().is_empty() {
+            let label = own[0].argument as usize;
+            let is_loop = |op: &Op| {
+                op.prim == Prim::LABEL && plan.labels[op.argument as usize].last_branch_back.is_some()
+            };
+            let end = plan.labels[label].last_branch_back.filter(|_| align_loops);
+            let innermost =
+                end.is_some_and(|end| !ops[step.at as usize + 1..end as usize].iter().any(is_loop));
+            let kind = GapKind::Label { label: label as u32, aligned: innermost };
+            self.layout.push(Gap::new(self.straight.ops.len(), 0, number, kind));
+        }
+        for row in step.variant.instructions() {
+            let argument = |index: u8| {
+                if step.adjustment == 0 { own[usize::from(index)].argument } else { step.adjustment.into() }
+            };
+            let (operands, start) = (operands(row, step.lag, argument), self.straight.ops.len());
+            table::encode(row.encoding, &operands, &mut self.straight);
+            let target = match row.target {
+                NONE => continue,
+                GLUE_TARGET.. => Target::Glue(row.target - GLUE_TARGET),
+                index if own[usize::from(index)].prim.traits.argument == Argument::Label => {
+                    Target::Label(argument(index) as u32)
+                }
+                index => Target::Entry(Entry::from_argument(argument(index))),
+            };
+            let kind = GapKind::Jump { encoding: row.encoding, operands, target };
+            self.layout.push(Gap::new(start, self.straight.ops.len() - start, number, kind));
+        }
+    }
+}

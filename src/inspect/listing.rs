@@ -1,0 +1,91 @@
+//! Lists a plan: each variant with its states and cost, and perhaps its machine code.
+
+use crate::dictionary::Dictionary;
+use crate::ir::{Entry, Op, WordId};
+use crate::native::Compiled;
+use crate::select::Step;
+use crate::table::{Argument, Prim};
+use iced_x86::{Decoder, DecoderOptions, FastFormatter};
+use std::fmt::Write;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Variants,
+    Instructions,
+}
+
+/// One operation as Forth-like text.
+pub fn describe_op(op: Op, dictionary: &Dictionary) -> String {
+    let name_of =
+        |word: WordId| dictionary.get(word).map_or("?".into(), |word| word.display_name().into_owned());
+    let (name, argument) = (op.prim.name.trim_start_matches('(').trim_end_matches(')'), op.argument);
+    match (op.prim, op.prim.traits.argument) {
+        (Prim::LIT, _) if argument.unsigned_abs() < 1 << 20 => argument.to_string(),
+        (Prim::LIT, _) => format!("${argument:X}"),
+        (Prim::FLOAT_LIT, _) => format!("{:e}", f64::from_bits(argument as u64)),
+        (Prim::LABEL, _) => format!("L{argument}:"),
+        (Prim::HOST, _) => name_of(WordId(argument as u32)),
+        (_, Argument::None) => name.into(),
+        (_, Argument::Label) => format!("{name} L{argument}"),
+        (_, Argument::Entry) => format!("{name} {}", name_of(Entry::from_argument(argument).word)),
+        (_, Argument::Home | Argument::FloatHome) => name.replace("home", &format!("h{argument}")),
+        (_, Argument::Number) => format!("{name} {argument}"),
+    }
+}
+
+/// What a step does: its operations, or the kind of move that it is.
+pub fn describe_step(step: &Step, ops: &[Op], dictionary: &Dictionary) -> String {
+    let covered = ops[step.covers()].iter().map(|&op| describe_op(op, dictionary));
+    covered.reduce(|all, next| all + " " + &next).unwrap_or_else(|| match step.adjustment {
+        0 if step.after.0 < step.before.0 => "<spill>".into(),
+        0 => "<reload>".into(),
+        bytes => {
+            format!("<{}>", describe_op(Op::new(step.variant.pattern().token(0).0, bytes.into()), dictionary))
+        }
+    })
+}
+
+/// Each instruction of `bytes` with its address.
+pub fn disassemble(bytes: &[u8], address: usize) -> Vec<(u64, String)> {
+    let mut formatter = FastFormatter::new();
+    formatter.options_mut().set_space_after_operand_separator(true);
+    formatter.options_mut().set_use_hex_prefix(true);
+    let decoded =
+        Decoder::with_ip(64, bytes, address as u64, DecoderOptions::NONE).into_iter().map(|instruction| {
+            let mut text = String::new();
+            formatter.format(&instruction, &mut text);
+            (instruction.ip(), text)
+        });
+    decoded.collect()
+}
+
+pub fn render(compiled: &Compiled, dictionary: &Dictionary, detail: Detail) -> String {
+    let Compiled { body, plan, code, address } = compiled;
+    let (mut text, mut instructions, mut bytes) = (String::from("\n"), 0, 0);
+    for (step, range) in plan.steps.iter().zip(&code.steps) {
+        let what = describe_step(step, &body.ops, dictionary);
+        let first = body.ops[step.covers()].first().map(|op| op.prim);
+        if first == Some(Prim::LABEL) {
+            let _ = writeln!(text, "{what}");
+            continue;
+        }
+        let states = format!("{}->{}", step.before, step.after);
+        let _ = writeln!(text, "  {what:<39} {states:<8} cost {}", step.variant.cost);
+        bytes += range.len();
+        if detail == Detail::Instructions && first != Some(Prim::CASE) {
+            let own = &code.bytes[range.start as usize..range.end as usize];
+            for (at, instruction) in disassemble(own, address + range.start as usize) {
+                let _ = writeln!(text, "      {at:X}  {instruction}");
+                instructions += 1;
+            }
+        }
+    }
+    let _ = match detail {
+        Detail::Variants if plan.pinned > 0 => {
+            writeln!(text, "total cost {}, {} labels pinned", plan.cost, plan.pinned)
+        }
+        Detail::Variants => writeln!(text, "total cost {}", plan.cost),
+        Detail::Instructions => writeln!(text, "{instructions} instructions, {bytes} bytes"),
+    };
+    text
+}

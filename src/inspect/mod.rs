@@ -1,0 +1,3 @@
+//! Views of what the compiler did, drawn from the data that it used.
+
+pub mod listing;

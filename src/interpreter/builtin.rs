@@ -1,0 +1,300 @@
+//! How word sets are declared, and how they get into the dictionary.
+//!
+//! A word set has words written in Rust and a text of words written in Forth. In that text every
+//! definition starts a line, below `\` lines that describe it:
+//!
+//! ```text
+//! \ Doubles a number.            \ Internal: hidden from programs.     \ A variable.
+//! : double ( n -- n2 ) 2* ;      : (helper) ( -- ) ... ; immediate     variable counter
+//! ```
+//!
+//! `N constant NAME` and `N buffer: NAME` work too. A colon definition is read when it is first
+//! looked up, in decimal and with only built-in words visible, so start-up does not pay for it.
+//! It must define no other word, not even a quotation or a DOES> part.
+
+use super::sources::line_at;
+use super::{Forth, SourceKind};
+use crate::dictionary::{Effect, ListId, Meaning, Word};
+use crate::ir::{Position, WordId};
+use crate::runtime::{Area, Bytes, Cell, Outcome};
+use crate::table::Prim;
+use std::panic::Location;
+use std::path::Path;
+
+pub type Function = fn(&mut Forth) -> Outcome;
+
+/// Starts the description of a word that only other built-in words can find.
+pub const INTERNAL: &str = "Internal:";
+
+pub struct WordSet {
+    pub name: &'static str,
+    pub words: &'static [Builtin],
+    /// A file name and its text.
+    pub source: Option<(&'static str, &'static str)>,
+    /// Runs once every set is in the dictionary.
+    pub prepare: Option<Function>,
+}
+
+/// A word written in Rust.
+pub struct Builtin {
+    pub name: &'static str,
+    pub effect: &'static str,
+    pub doc: &'static str,
+    pub origin: &'static Location<'static>,
+    run: Function,
+    fixed_effect: Option<Effect>,
+    immediate: bool,
+    compile_only: bool,
+    compilation: Option<&'static Builtin>,
+    cell: Option<Cell>,
+}
+
+/// Declares a word. Optimised callers rely on `effect`, so it must be exact.
+///
+/// Each name in it is one cell, or one float after `F:`; `d`, `ud` and `xd`, with or without a
+/// digit, are two, and quoted text is none. A word whose effect varies, or that looks at the stack
+/// or runs Forth code, must show that by `...`, `*` or `|`; a `C:` or `R:` part has the same result.
+#[track_caller]
+pub const fn word(name: &'static str, effect: &'static str, doc: &'static str, run: Function) -> Builtin {
+    let (origin, fixed_effect) = (Location::caller(), fixed_effect(effect.as_bytes()));
+    Builtin {
+        name,
+        effect,
+        doc,
+        origin,
+        run,
+        fixed_effect,
+        immediate: false,
+        compile_only: false,
+        compilation: None,
+        cell: None,
+    }
+}
+
+/// Declares a word that gives the address of a variable which Rust uses too.
+#[track_caller]
+pub const fn variable(name: &'static str, cell: Cell, doc: &'static str) -> Builtin {
+    Builtin { cell: Some(cell), ..word(name, "( -- addr )", doc, |_| Ok(())) }
+}
+
+impl Builtin {
+    pub const fn immediate(self) -> Builtin {
+        Builtin { immediate: true, ..self }
+    }
+
+    /// An immediate word that makes no sense outside a definition.
+    pub const fn compile_only(self) -> Builtin {
+        Builtin { immediate: true, compile_only: true, ..self }
+    }
+
+    /// Gives the word another behaviour while compiling.
+    pub const fn compiling(self, compilation: &'static Builtin) -> Builtin {
+        Builtin { compilation: Some(compilation), ..self }
+    }
+}
+
+const fn fixed_effect(mut text: &[u8]) -> Option<Effect> {
+    let (mut counts, mut side, mut stack) = ([[0; 2]; 2], 0, 0);
+    while !text.is_empty() {
+        let mut length = 0;
+        while length < text.len() && text[length] != b' ' {
+            if text[0] != b'"' && matches!(text[length], b'*' | b'|' | b'.') {
+                return None;
+            }
+            length += 1;
+        }
+        let (token, rest) = text.split_at(length);
+        match token {
+            [] | b")" | [b'"', ..] => {}
+            b"(" => (side, stack) = (0, 0),
+            b"F:" => stack = 1,
+            b"--" => side = 1,
+            [.., b':'] => return None,
+            [b'd'] | [b'd', b'0'..=b'9'] | [b'u' | b'x', b'd'] | [b'u' | b'x', b'd', b'0'..=b'9'] => {
+                counts[side][stack] += 2
+            }
+            _ => counts[side][stack] += 1,
+        }
+        text = if let [_, rest @ ..] = rest { rest } else { rest };
+    }
+    Some(Effect { inputs: counts[0], outputs: counts[1] })
+}
+
+#[derive(Default)]
+pub struct Builtins {
+    hosts: Vec<&'static Builtin>,
+    /// Each set with its first word; the primitives come before them all.
+    pub sets: Vec<(&'static WordSet, WordId)>,
+    count: usize,
+    reading: bool,
+    pub(super) question_dup: Option<WordId>,
+}
+
+impl Builtins {
+    pub fn includes(&self, word: WordId) -> bool {
+        word.index() < self.count
+    }
+
+    pub fn host(&self, index: u32) -> &'static Builtin {
+        self.hosts[index as usize]
+    }
+
+    #[inline]
+    pub(super) fn function(&self, index: u32) -> Function {
+        self.host(index).run
+    }
+
+    #[inline]
+    pub(super) fn is_reading(&self) -> bool {
+        self.reading
+    }
+
+    /// A built-in word may be read after a MARKER was set, and must outlive it.
+    pub(super) fn area_for_text(&self) -> Area {
+        if self.reading { Area::System } else { Area::Names }
+    }
+}
+
+impl Forth {
+    pub(super) fn install(&mut self, sets: &'static [&'static WordSet]) -> Outcome {
+        for prim in Prim::all() {
+            self.add_builtin(
+                prim.name.as_bytes(),
+                Meaning::Primitive(prim),
+                prim.traits.internal,
+                Position::default(),
+            )?;
+        }
+        for &set in sets {
+            self.builtins.sets.push((set, WordId(self.dictionary.count() as u32)));
+            set.words.iter().try_for_each(|builtin| self.add_host(builtin, builtin.name).map(drop))?;
+            if let Some((name, text)) = set.source {
+                self.add_source(name, text.as_bytes())?;
+            }
+        }
+        self.builtins.count = self.dictionary.count();
+        self.builtins.question_dup = self.find_builtin(b"?dup");
+        sets.iter().filter_map(|set| set.prepare).try_for_each(|prepare| prepare(self))?;
+        self.builtins.count = self.dictionary.count();
+        Ok(())
+    }
+
+    fn add_builtin(
+        &mut self,
+        name: &[u8],
+        meaning: Meaning,
+        internal: bool,
+        position: Position,
+    ) -> Outcome<WordId> {
+        let (name, list) = (
+            self.machine.memory.keep(Area::System, name)?,
+            if internal { ListId::INTERNAL } else { ListId::FORTH },
+        );
+        let word = self.dictionary.add(&mut self.machine, Word::new(name, meaning, list, position))?;
+        self.dictionary.reveal(word);
+        Ok(word)
+    }
+
+    fn add_host(&mut self, builtin: &'static Builtin, name: &str) -> Outcome<WordId> {
+        let meaning = match builtin.cell {
+            Some(cell) => Meaning::Created { body: self.machine.memory.address_of(cell), action: None },
+            None => Meaning::Host(self.builtins.hosts.len() as u32, builtin.fixed_effect),
+        };
+        self.builtins.hosts.push(builtin);
+        let word = self.add_builtin(
+            name.as_bytes(),
+            meaning,
+            builtin.doc.starts_with(INTERNAL),
+            Position::default(),
+        )?;
+        let compilation =
+            builtin.compilation.map(|compilation| self.add_host(compilation, "")).transpose()?;
+        let entry = &mut self.dictionary[word];
+        (entry.immediate, entry.compile_only, entry.compilation) =
+            (builtin.immediate, builtin.compile_only, compilation);
+        Ok(word)
+    }
+
+    fn add_source(&mut self, name: &str, text: &'static [u8]) -> Outcome {
+        let file = self.sources.add(&Path::new("<pathforth>").join(name), text.into(), 1);
+        let (mut next, mut internal) = (0, false);
+        while next < text.len() {
+            let (position, line);
+            (position, (line, next)) = (self.sources.position(file, next), line_at(text, next));
+            if let [] | [b' ' | b'\\', ..] = line {
+                internal = !line.is_empty()
+                    && (internal || line.get(2..).is_some_and(|doc| doc.starts_with(INTERNAL.as_bytes())));
+                continue;
+            }
+            let mut tokens = line.split(|&byte| byte == b' ');
+            let mut token = || tokens.next().unwrap_or_default();
+            let (first, second) = (token(), token());
+            let mut buffer = |size: i64| {
+                let body = self.machine.memory.take_aligned(Area::System, size as usize)?;
+                Outcome::Ok(Meaning::Created { body, action: None })
+            };
+            let (name, meaning) = match (first, second, super::number::integer(first, 10)) {
+                (b":", name, _) => (name, Meaning::Unread),
+                (b"variable", name, _) => (name, buffer(8)?),
+                (_, b"buffer:", Some(super::number::Number::Single(size))) => (token(), buffer(size)?),
+                (_, b"constant", Some(super::number::Number::Single(value))) => {
+                    (token(), Meaning::Constant(value))
+                }
+                _ => panic!("{name} has a line that starts no definition: {}", line.escape_ascii()),
+            };
+            self.add_builtin(name, meaning, std::mem::take(&mut internal), position)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn find_builtin(&self, name: &[u8]) -> Option<WordId> {
+        let mut all = std::iter::successors(self.dictionary.find_in(ListId::FORTH, name), |&word| {
+            self.dictionary.lists.hidden_by(word)
+        });
+        all.find(|&word| self.builtins.includes(word))
+            .or_else(|| self.dictionary.find_in(ListId::INTERNAL, name))
+    }
+
+    /// The built-in word of this name, whatever the program has defined since.
+    pub fn builtin(&mut self, name: &str) -> Outcome<WordId> {
+        let word = self.find_builtin(name.as_bytes()).unwrap_or_else(|| panic!("`{name}` is not built in"));
+        self.ready(word)
+    }
+
+    #[cold]
+    pub(super) fn read_builtin(&mut self, word: WordId) -> Outcome {
+        let (file, start) =
+            self.sources.find(self.dictionary[word].position).expect("built-in source is kept");
+        let saved = [Cell::State, Cell::Base].map(|cell| (cell, self.get(cell)));
+        let (reading, latest) =
+            (std::mem::replace(&mut self.builtins.reading, true), self.compiler.latest.replace(word));
+        let depth = self.compiler.depth();
+        // The definition's control-flow items need a stack that has not underflowed.
+        let (stack, pointer) = (self.machine.data(), self.machine.data().pointer());
+        stack.set_pointer(pointer.min(stack.bottom()));
+        self.set(Cell::Base, 10);
+        self.dictionary[word].meaning = Meaning::Unfinished;
+        let outcome = self.with_source(
+            SourceKind::File { file, line: start, next: start },
+            -1,
+            Bytes::EMPTY,
+            |forth| {
+                forth.refill()?;
+                forth.consume(0, 2 + forth.dictionary[word].name.len());
+                forth.open_definition(word);
+                forth.interpret_line()?;
+                while forth.compiler.depth() > depth && forth.refill()? {
+                    forth.interpret_line()?;
+                }
+                Ok(())
+            },
+        );
+        if outcome.is_err() {
+            self.dictionary[word].meaning = Meaning::Unread;
+        }
+        self.machine.data().set_pointer(pointer);
+        saved.iter().for_each(|&(cell, value)| self.set(cell, value));
+        (self.builtins.reading, self.compiler.latest) = (reading, latest);
+        outcome
+    }
+}

@@ -1,0 +1,117 @@
+//! Standard input and output. Output is buffered, and flushed before input is read.
+
+use super::{Forth, Leaving};
+use crate::runtime::{Outcome, Throw};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+
+const BUFFER_BYTES: usize = 32 << 10;
+
+pub struct Console {
+    pending: Vec<u8>,
+    output: Box<dyn Write>,
+    /// Someone is watching, so nothing waits in the buffer.
+    unbuffered: bool,
+    /// Made on first use, since most programs never read.
+    input: Option<BufReader<Box<dyn Read>>>,
+    pub lines_read: usize,
+}
+
+impl Default for Console {
+    fn default() -> Console {
+        Console {
+            pending: Vec::new(),
+            unbuffered: io::stdout().is_terminal(),
+            output: Box::new(io::stdout()),
+            input: None,
+            lines_read: 0,
+        }
+    }
+}
+
+impl Console {
+    /// Sends later output to `output`.
+    pub fn redirect(&mut self, output: Box<dyn Write>) -> io::Result<()> {
+        self.flush()?;
+        (self.output, self.unbuffered) = (output, false);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.pending.extend_from_slice(bytes);
+        if self.unbuffered || self.pending.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        if self.pending.is_empty() {
+            return Ok(());
+        }
+        let written = self.output.write_all(&self.pending).and_then(|()| self.output.flush());
+        self.pending.clear();
+        written
+    }
+
+    /// Standard input, once everything that was written is out if it has to wait.
+    pub fn reader(&mut self) -> io::Result<&mut BufReader<Box<dyn Read>>> {
+        if self.input.as_ref().is_none_or(|input| input.buffer().is_empty()) {
+            self.flush()?;
+        }
+        Ok(self.input.get_or_insert_with(|| BufReader::with_capacity(BUFFER_BYTES, Box::new(io::stdin()))))
+    }
+}
+
+impl Forth {
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Outcome {
+        self.console.write(bytes).map_err(|error| self.output_failed(error))
+    }
+
+    pub fn print(&mut self, text: impl std::fmt::Display) -> Outcome {
+        self.write(text.to_string().as_bytes())
+    }
+
+    /// A closed pipe ends the program quietly; anything else is an error.
+    #[cold]
+    pub fn output_failed(&mut self, error: io::Error) -> Throw {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => self.leave(Leaving::Bye(0)),
+            io::ErrorKind::Interrupted if crate::runtime::take_interrupt() => Throw::INTERRUPTED,
+            _ => self.fail(Throw::OUTPUT_ERROR, format!("input or output failed: {error}")),
+        }
+    }
+
+    /// The bytes of standard input that are ready, waiting for some; none at its end.
+    pub fn peek_input(&mut self) -> Outcome<&[u8]> {
+        if let Err(error) = self.console.reader().and_then(|reader| reader.fill_buf().map(drop)) {
+            return Err(self.output_failed(error));
+        }
+        Ok(self.console.input.as_ref().map_or(&[], BufReader::buffer))
+    }
+
+    pub fn consume_input(&mut self, count: usize) {
+        if let Some(input) = &mut self.console.input {
+            self.console.lines_read += memchr::memchr_iter(b'\n', &input.buffer()[..count]).count();
+            input.consume(count);
+        }
+    }
+
+    /// Reads a line of standard input and keeps its first `most` bytes. False at the end of input.
+    pub fn read_line(&mut self, line: &mut Vec<u8>, most: usize) -> Outcome<bool> {
+        let lines_before = self.console.lines_read;
+        let mut found_any = false;
+        while self.console.lines_read == lines_before {
+            let ready = self.peek_input()?;
+            let length = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1);
+            line.extend_from_slice(&ready[..length.min(most.saturating_add(2) - line.len())]);
+            self.consume_input(length);
+            found_any |= length > 0;
+            // A last line without a terminator counts too.
+            if length == 0 {
+                self.console.lines_read += usize::from(found_any);
+                break;
+            }
+        }
+        line.truncate(super::sources::line_at(line, 0).0.len().min(most));
+        Ok(found_any)
+    }
+}

@@ -1,0 +1,87 @@
+//! Making new words, and changing the newest.
+
+use super::Forth;
+use crate::dictionary::{Meaning, Word};
+use crate::ir::WordId;
+use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
+
+impl Forth {
+    /// Adds a word without a name, which leaves the latest definition as it is.
+    pub fn add_nameless(&mut self, meaning: Meaning) -> Outcome<WordId> {
+        self.add_word(Bytes::EMPTY, meaning)
+    }
+
+    fn add_word(&mut self, name: Bytes, meaning: Meaning) -> Outcome<WordId> {
+        let word = Word::new(name, meaning, self.dictionary.lists.current, self.input.source.token);
+        self.dictionary.add(&mut self.machine, word)
+    }
+
+    /// Parses a name and adds a word that becomes the latest, but cannot be found yet.
+    pub fn define_hidden(&mut self, meaning: Meaning) -> Outcome<WordId> {
+        let name = match self.compiler.next_name.take() {
+            Some(name) => self.machine.memory.keep(Area::Names, &name)?,
+            None => {
+                let name = self.expect_name()?;
+                self.blame(name);
+                self.machine.memory.keep(Area::Names, &name)?
+            }
+        };
+        let word = self.add_word(name, meaning)?;
+        self.compiler.latest = Some(word);
+        Ok(word)
+    }
+
+    /// Parses a name and defines it.
+    pub fn define(&mut self, meaning: Meaning) -> Outcome<WordId> {
+        let word = self.define_hidden(meaning)?;
+        self.dictionary.reveal(word);
+        Ok(word)
+    }
+
+    /// Aligns HERE, and gives it.
+    pub fn align(&mut self) -> Outcome<i64> {
+        self.machine.memory.allot(self.get(Cell::Here).wrapping_neg() & 7)?;
+        Ok(self.get(Cell::Here))
+    }
+
+    /// Parses a name and defines a word whose body starts at HERE.
+    pub fn create(&mut self, action: Option<WordId>) -> Outcome<WordId> {
+        let body = self.align()?;
+        self.define(Meaning::Created { body, action })
+    }
+
+    /// Appends to data space.
+    #[inline]
+    pub fn append(&mut self, bytes: &[u8]) -> Outcome {
+        let here = self.machine.memory.allot(bytes.len() as i64)?;
+        self.machine.memory.write(here, bytes)
+    }
+
+    pub fn latest(&mut self) -> Outcome<WordId> {
+        self.compiler.latest.ok_or_else(|| self.fail(Throw::BAD_NAME, "nothing has been defined yet"))
+    }
+
+    /// Gives the latest word a new action, as DOES> does.
+    pub fn set_does(&mut self, action: WordId) -> Outcome {
+        let word = self.latest()?;
+        let mut actions = std::iter::successors(Some(action), |&each| self.dictionary.call(each).1);
+        let (Meaning::Created { body, .. }, false) =
+            (self.dictionary[word].meaning.clone(), actions.any(|each| each == word))
+        else {
+            let message = format!(
+                "DOES> cannot change `{}`, which CREATE did not make",
+                self.dictionary[word].display_name()
+            );
+            return Err(self.fail(Throw::NOT_CREATED, message));
+        };
+        let uses_return_stack = self.dictionary[action].uses_return_stack;
+        let entry = &mut self.dictionary[word];
+        (entry.meaning, entry.optimizer, entry.uses_return_stack) =
+            (Meaning::Created { body, action: Some(action) }, None, uses_return_stack);
+        self.native.invalidate(&self.dictionary, &mut self.machine, word);
+        if self.dictionary[word].taken {
+            self.native.xt_taken(&self.dictionary, &mut self.machine, word);
+        }
+        Ok(())
+    }
+}

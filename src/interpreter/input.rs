@@ -1,0 +1,206 @@
+//! The input source: what is being interpreted, and parsing it.
+
+use super::sources::{FileId, line_at};
+use super::{Forth, Leaving};
+use crate::ir::Position;
+use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
+use std::path::Path;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SourceKind {
+    /// Standard input.
+    User,
+    /// A string, as from EVALUATE.
+    Text,
+    /// A kept text, with the offsets of the current and the next line.
+    File { file: FileId, line: usize, next: usize },
+}
+
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub kind: SourceKind,
+    /// What SOURCE-ID gives.
+    pub id: i64,
+    pub line: Bytes,
+    /// Nowhere for a string, whose tokens are blamed on the one that evaluates it.
+    pub line_position: Position,
+    /// The token that the interpreter is working on.
+    pub token: Position,
+    /// Where this source's lines go in the input area.
+    buffer: usize,
+}
+
+pub struct Input {
+    pub source: Source,
+    /// The sources that wait for this one to end, outermost first.
+    pub outer: Vec<Source>,
+}
+
+impl Default for Input {
+    fn default() -> Input {
+        let (line_position, token) = Default::default();
+        Input {
+            source: Source {
+                kind: SourceKind::User,
+                id: 0,
+                line: Bytes::EMPTY,
+                line_position,
+                token,
+                buffer: 0,
+            },
+            outer: Vec::new(),
+        }
+    }
+}
+
+impl Input {
+    /// The innermost file being read.
+    pub fn file(&self) -> Option<FileId> {
+        self.outer.iter().chain([&self.source]).rev().find_map(|source| match source.kind {
+            SourceKind::File { file, .. } => Some(file),
+            _ => None,
+        })
+    }
+}
+
+/// As in Gforth, every control character separates names.
+#[inline]
+pub fn is_blank(byte: u8) -> bool {
+    byte <= b' '
+}
+
+impl Forth {
+    /// Runs `action` with another input source, and puts the present one back whatever happens.
+    pub fn with_source<T>(
+        &mut self,
+        kind: SourceKind,
+        id: i64,
+        line: Bytes,
+        action: impl FnOnce(&mut Forth) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (buffer, definitions) = (self.machine.memory.used(Area::Input), self.compiler.depth());
+        let saved = [Cell::ToIn, Cell::Block].map(|cell| (cell, self.get(cell)));
+        let source = Source {
+            kind,
+            id,
+            line,
+            line_position: Position::default(),
+            token: self.input.source.token,
+            buffer,
+        };
+        self.input.outer.push(std::mem::replace(&mut self.input.source, source));
+        saved.iter().for_each(|&(cell, _)| self.set(cell, 0));
+        let outcome = action(self).map_err(|throw| self.report(throw));
+        if outcome.is_err() {
+            self.abandon_definitions(definitions);
+        }
+        self.input.source = self.input.outer.pop().expect("it was pushed above");
+        saved.iter().for_each(|&(cell, value)| self.set(cell, value));
+        self.machine.memory.rewind(Area::Input, buffer);
+        outcome
+    }
+
+    /// Makes the next line the input, if there is one.
+    pub fn refill(&mut self) -> Outcome<bool> {
+        let Forth { input: Input { source, .. }, machine, sources, .. } = self;
+        let kept = match source.kind {
+            SourceKind::Text => return Ok(false),
+            SourceKind::File { file, next, .. } if next >= sources.text(file).len() => return Ok(false),
+            SourceKind::File { file, next: start, .. } => {
+                let (line, next) = line_at(sources.text(file), start);
+                source.kind = SourceKind::File { file, line: start, next };
+                source.line_position = sources.position(file, start);
+                machine.memory.rewind(Area::Input, source.buffer);
+                machine.memory.keep(Area::Input, line)
+            }
+            SourceKind::User => {
+                let mut line = Vec::new();
+                if !self.read_line(&mut line, usize::MAX)? {
+                    return Ok(false);
+                }
+                let (line, number) = (skip_byte_order_mark(&line), self.console.lines_read);
+                self.input.source.line_position = self.sources.add_line(Path::new("<stdin>"), line, number);
+                self.machine.memory.rewind(Area::Input, self.input.source.buffer);
+                self.machine.memory.keep(Area::Input, line)
+            }
+        };
+        self.input.source.line =
+            kept.map_err(|_| self.fail(Throw::STRING_OVERFLOW, "a line of source is longer than 256 MiB"))?;
+        self.set(Cell::ToIn, 0);
+        Ok(true)
+    }
+
+    /// What is left of the line.
+    #[inline]
+    pub fn parse_area(&self) -> Bytes {
+        let line = self.input.source.line;
+        line.part((self.get(Cell::ToIn) as usize).min(line.len())..line.len())
+    }
+
+    /// Takes `skipped` bytes, then the `length` that it gives, then one delimiter if the line goes on.
+    #[inline]
+    pub fn consume(&mut self, skipped: usize, length: usize) -> Bytes {
+        let area = self.parse_area();
+        let left = area.len().saturating_sub(skipped + length + 1);
+        self.set(Cell::ToIn, (self.input.source.line.len() - left) as i64);
+        area.part(skipped..skipped + length)
+    }
+
+    /// The next name, which is empty at the end of the line.
+    #[inline]
+    pub fn parse_name(&mut self) -> Bytes {
+        let area = self.parse_area();
+        let skipped = area.iter().take_while(|&&byte| is_blank(byte)).count();
+        self.consume(skipped, area[skipped..].iter().take_while(|&&byte| !is_blank(byte)).count())
+    }
+
+    /// The next name, which must be on this line.
+    pub fn expect_name(&mut self) -> Outcome<Bytes> {
+        Some(self.parse_name()).filter(|name| !name.is_empty()).ok_or(Throw::NAME_MISSING)
+    }
+
+    /// The next name, from a later line if need be; none at the end of the source.
+    pub fn next_name(&mut self) -> Outcome<Option<Bytes>> {
+        loop {
+            let name = self.parse_name();
+            if !name.is_empty() {
+                return Ok(Some(name));
+            }
+            if !self.refill()? {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// The text up to `delimiter` or the end of the line, and whether the delimiter was there.
+    pub fn parse(&mut self, delimiter: u8) -> (Bytes, bool) {
+        let area = self.parse_area();
+        let end = if delimiter == b' ' {
+            area.iter().position(|&byte| is_blank(byte))
+        } else {
+            memchr::memchr(delimiter, &area)
+        };
+        (self.consume(0, end.unwrap_or(area.len())), end.is_some())
+    }
+
+    /// Blames what follows on `name`, a part of the current line.
+    #[inline]
+    pub fn blame(&mut self, name: Bytes) {
+        let source = &mut self.input.source;
+        if source.line_position != Position::default() {
+            let offset = name.address() - source.line.address();
+            source.token = Position(source.line_position.0.saturating_add(offset as u32));
+        }
+    }
+
+    /// Stops everything that is running; no CATCH sees it.
+    pub fn leave(&mut self, how: Leaving) -> Throw {
+        self.errors.leaving = Some(how);
+        self.set(Cell::Handler, 0);
+        Throw { reported: true, ..Throw::ABORT }
+    }
+}
+
+pub fn skip_byte_order_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
+}

@@ -1,0 +1,156 @@
+//! The text interpreter and the compiler to stack IR, and the system that the words work on.
+
+mod arguments;
+pub mod builtin;
+mod compiler;
+mod console;
+mod control;
+mod define;
+mod extensions;
+mod input;
+mod locals;
+mod marker;
+pub mod number;
+mod outer;
+mod render;
+mod report;
+mod sources;
+mod stacks;
+
+pub use compiler::Compiler;
+pub use console::Console;
+pub use control::Control;
+pub use extensions::Extension;
+pub use input::{Input, Source, SourceKind, is_blank};
+pub use locals::{Local, LocalKind};
+pub use report::{Leaving, Report, quote};
+pub use sources::{FileId, Location, Sources};
+
+use crate::dictionary::{Dictionary, Meaning};
+use crate::ir::WordId;
+use crate::native::{Native, Settings};
+use crate::runtime::{self, Host, Machine, Outcome, Sizes, Throw};
+use builtin::{Builtins, WordSet};
+
+/// Rust's stack must hold this many calls from Rust into Forth and back.
+const DEEPEST_REENTRY: u32 = 1000;
+
+pub struct Forth {
+    pub machine: Machine,
+    pub dictionary: Dictionary,
+    pub native: Native,
+    pub builtins: Builtins,
+    pub compiler: Compiler,
+    pub input: Input,
+    pub sources: Sources,
+    pub console: Console,
+    markers: Vec<marker::Mark>,
+    errors: report::Errors,
+    extensions: extensions::Extensions,
+    reentries: u32,
+}
+
+impl Forth {
+    pub fn new(
+        sizes: Sizes,
+        settings: Settings,
+        word_sets: &'static [&'static WordSet],
+    ) -> std::io::Result<Forth> {
+        let machine = Machine::new(sizes, settings.limits.canonical())?;
+        let mut forth = Forth {
+            dictionary: Dictionary::new(&machine),
+            native: Native::new(settings, &machine),
+            machine,
+            builtins: Builtins::default(),
+            compiler: Compiler::default(),
+            input: Input::default(),
+            sources: Sources::default(),
+            console: Console::default(),
+            markers: Vec::new(),
+            errors: report::Errors::default(),
+            extensions: extensions::Extensions::default(),
+            reentries: 0,
+        };
+        forth.install(word_sets).expect("the built-in words fit an empty dictionary");
+        Ok(forth)
+    }
+
+    /// Runs a word. Data and Rust words need no native code for that.
+    pub fn execute(&mut self, word: WordId) -> Outcome {
+        match self.dictionary[word].meaning {
+            Meaning::Constant(value) => self.push(value),
+            Meaning::Created { body, action: None } => self.push(body),
+            _ if self.reentries == DEEPEST_REENTRY => Err(self.fail(
+                Throw::RETURN_OVERFLOW,
+                format!("the interpreter is nested more than {DEEPEST_REENTRY} deep"),
+            )),
+            _ => {
+                self.reentries += 1;
+                let outcome = self.execute_nested(word);
+                self.reentries -= 1;
+                outcome
+            }
+        }
+    }
+
+    fn execute_nested(&mut self, word: WordId) -> Outcome {
+        match self.dictionary[word].meaning {
+            Meaning::Host(..) => self.run_word(word.0),
+            Meaning::Created { body, action: Some(action) } => {
+                self.push(body).and_then(|()| self.execute(action))
+            }
+            _ => {
+                let xt = self.dictionary.header(word);
+                Machine::enter(self, xt).map_err(|unwind| self.report_unwind(unwind))
+            }
+        }
+    }
+
+    /// The word's xt, for handing to the program.
+    pub fn xt(&mut self, word: WordId) -> i64 {
+        if !std::mem::replace(&mut self.dictionary[word].taken, true) {
+            self.native.xt_taken(&self.dictionary, &mut self.machine, word);
+        }
+        self.dictionary.header(word)
+    }
+
+    /// The word that an xt or name token from the program stands for.
+    pub fn word_at(&mut self, xt: i64) -> Outcome<WordId> {
+        self.dictionary
+            .word_at(xt)
+            .ok_or_else(|| self.fail(Throw::BAD_ADDRESS, format!("{xt} is not the xt of a word")))
+    }
+}
+
+impl Host for Forth {
+    fn machine(&mut self) -> &mut Machine {
+        &mut self.machine
+    }
+
+    #[inline]
+    fn run_word(&mut self, word: u32) -> Outcome {
+        let Some(&Meaning::Host(index, effect)) = self.dictionary.get(WordId(word)).map(|word| &word.meaning)
+        else {
+            return Err(self.fail(Throw::BAD_ADDRESS, "a forgotten word was called"));
+        };
+        let depths = |forth: &Forth| [forth.machine.data().depth(), forth.machine.floats().depth()];
+        let before = cfg!(debug_assertions).then(|| depths(self));
+        let outcome = self.builtins.function(index)(self);
+        if let (Some(before), Some(effect), Ok(())) = (before, effect, outcome) {
+            // Optimised callers rely on the stack comment.
+            let stated = [0, 1].map(|stack| {
+                before[stack] + i64::from(effect.outputs[stack]) - i64::from(effect.inputs[stack])
+            });
+            assert_eq!(depths(self), stated, "the stack comment of `{}`", self.builtins.host(index).name);
+        }
+        match outcome {
+            Ok(()) if !runtime::take_interrupt() => Ok(()),
+            _ => Err(self.report_from_word(outcome.err().unwrap_or(Throw::INTERRUPTED))),
+        }
+    }
+
+    fn compile(&mut self, token: i64) -> Outcome<usize> {
+        let code = self.native.code_for(&self.dictionary, &mut self.machine, token);
+        code.map_err(|refusal| self.fail(refusal.throw, refusal.message))
+    }
+}

@@ -1,0 +1,149 @@
+//! Numbers in text: the syntax of literals, and digits for output.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Single(i64),
+    /// With the number of digits after its last point.
+    Double(i128, usize),
+    Float(f64),
+}
+
+#[inline]
+pub fn digit(byte: u8, base: i64) -> Option<u8> {
+    char::from(byte).to_digit(36).filter(|&value| i64::from(value) < base).map(|value| value as u8)
+}
+
+/// Accumulates digits into `value`, and gives how many there were.
+#[inline]
+pub fn accumulate(value: &mut u128, text: &[u8], base: i64) -> usize {
+    let digits = text.iter().map_while(|&byte| digit(byte, base));
+    digits.map(|digit| *value = value.wrapping_mul(base as u128).wrapping_add(digit.into())).count()
+}
+
+fn strip_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [b'-', rest @ ..] => (true, rest),
+        [b'+', rest @ ..] => (false, rest),
+        _ => (false, text),
+    }
+}
+
+/// A literal as the text interpreter reads it.
+#[inline]
+pub fn parse(text: &[u8], base: i64) -> Option<Number> {
+    integer(text, base).or_else(|| float_literal(text).filter(|_| base == 10).map(Number::Float))
+}
+
+/// A single or double, with Gforth's prefixes; a sign may stand before or after the prefix.
+pub fn integer(text: &[u8], base: i64) -> Option<Number> {
+    let (negative, text) = strip_sign(text);
+    let (base, text) = match text {
+        [b'\'', quoted @ ..] => {
+            return character(quoted).map(|code| Number::Single(if negative { -code } else { code }));
+        }
+        [b'$', rest @ ..] => (16, rest),
+        [b'0', b'x' | b'X', rest @ ..] if base < 34 => (16, rest),
+        [b'#' | b'&', rest @ ..] => (10, rest),
+        [b'%', rest @ ..] => (2, rest),
+        _ => return digits(negative, text, base),
+    };
+    let (also_negative, text) = strip_sign(text);
+    digits(negative != also_negative, text, base)
+}
+
+#[inline]
+fn digits(negative: bool, mut text: &[u8], base: i64) -> Option<Number> {
+    let (mut value, mut after_point) = (0, None);
+    let mut count = accumulate(&mut value, text, base);
+    (count > 0).then_some(())?;
+    while let Some((b'.', rest)) = text[count..].split_first() {
+        (text, count) = (rest, accumulate(&mut value, rest, base));
+        after_point = Some(count);
+    }
+    let value = (if negative { value.wrapping_neg() } else { value }) as i128;
+    (count == text.len())
+        .then(|| after_point.map_or(Number::Single(value as i64), |places| Number::Double(value, places)))
+}
+
+/// One byte or UTF-8 character, with or without a closing quote.
+fn character(text: &[u8]) -> Option<i64> {
+    let whole = |text: &[u8]| match (text, str::from_utf8(text).map(str::chars)) {
+        (&[byte], _) => Some(byte.into()),
+        (_, Ok(mut chars)) => chars.next().filter(|_| chars.next().is_none()).map(|code| code as i64),
+        _ => None,
+    };
+    whole(text).or_else(|| whole(text.strip_suffix(b"'")?))
+}
+
+/// A float needs its exponent marker to be one in source.
+fn float_literal(text: &[u8]) -> Option<f64> {
+    text.iter().any(|byte| byte.eq_ignore_ascii_case(&b'e')).then(|| float(text))?
+}
+
+/// A float in the syntax of >FLOAT, correctly rounded.
+pub fn float(text: &[u8]) -> Option<f64> {
+    let (negative, text) = strip_sign(text);
+    let (significand, exponent) =
+        text.split_at(text.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count());
+    let exponent = match exponent {
+        [b'e' | b'E' | b'd' | b'D', rest @ ..] => rest,
+        [] | [b'+' | b'-', ..] => exponent,
+        _ => return None,
+    };
+    let (exponent_negative, exponent) = strip_sign(exponent);
+    exponent.iter().all(u8::is_ascii_digit).then_some(())?;
+    let marker: &[u8] = if exponent_negative { b"e-0" } else { b"e0" };
+    let normal: smallvec::SmallVec<[u8; 64]> =
+        [significand, marker, exponent].into_iter().flatten().copied().collect();
+    let value: f64 = str::from_utf8(&normal).ok()?.parse().ok()?;
+    Some(if negative { -value } else { value })
+}
+
+/// Room for a double in binary, its sign and a space.
+pub struct Digits {
+    buffer: [u8; 130],
+    start: usize,
+}
+
+impl Digits {
+    /// The number with a space after it. `base` must be at least 2.
+    #[inline]
+    pub fn new(mut magnitude: u128, negative: bool, base: u64) -> Digits {
+        let mut digits = Digits { buffer: [b' '; 130], start: 129 };
+        while magnitude > u64::MAX.into() {
+            digits.prepend_digit((magnitude % u128::from(base)) as u64);
+            magnitude /= u128::from(base);
+        }
+        let mut rest = magnitude as u64;
+        loop {
+            // Dividing by a constant is several times faster.
+            let quotient = if base == 10 { rest / 10 } else { rest / base };
+            digits.prepend_digit(rest - quotient * base);
+            rest = quotient;
+            if rest == 0 {
+                break;
+            }
+        }
+        if negative {
+            digits.prepend(b'-');
+        }
+        digits
+    }
+
+    fn prepend_digit(&mut self, value: u64) {
+        self.prepend((value as u8).wrapping_add(if value < 10 { b'0' } else { b'A' - 10 }));
+    }
+
+    fn prepend(&mut self, byte: u8) {
+        self.start -= 1;
+        self.buffer[self.start] = byte;
+    }
+
+    pub fn with_space(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    pub fn bare(&self) -> &[u8] {
+        &self.buffer[self.start..self.buffer.len() - 1]
+    }
+}

@@ -1,0 +1,78 @@
+//! Shows an error report with its source line.
+
+use super::input::is_blank;
+use super::{Forth, Report};
+use crate::ir::Position;
+use crate::runtime::Throw;
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// How much of a very long line is shown on each side of the marked word.
+const CONTEXT_BYTES: usize = 200;
+const SHOWN_FRAMES: usize = 16;
+
+impl Forth {
+    /// What went wrong, in a few words.
+    pub fn cause(&self, report: &Report) -> String {
+        let standard = Throw::new(report.code).standard_message().map(str::to_owned);
+        report.message.clone().or(standard).unwrap_or_else(|| format!("uncaught THROW of {}", report.code))
+    }
+
+    fn place(&self, position: Position) -> String {
+        self.sources.locate(position).map_or("a built-in word".into(), |location| location.to_string())
+    }
+
+    /// The defined name that is closest to one that is not.
+    fn nearest_name(&self, unknown: &str) -> Option<String> {
+        let (lists, unknown) = (&self.dictionary.lists, unknown.to_lowercase());
+        let names = lists
+            .order
+            .iter()
+            .rev()
+            .flat_map(|&list| lists.words(list))
+            .map(|word| self.dictionary[word].display_name());
+        let similar = names.filter(|name| name.len().abs_diff(unknown.len()) <= 2);
+        let (distance, name) = similar
+            .map(|name| (strsim::osa_distance(&unknown, &name.to_lowercase()), name))
+            .min_by_key(|entry| entry.0)?;
+        (distance <= (unknown.len() / 3).clamp(1, 2) && distance < unknown.len()).then(|| name.into_owned())
+    }
+
+    fn backtrace(&self, report: &Report) -> Option<String> {
+        let runs = report.backtrace.chunk_by(|a, b| a == b).take(SHOWN_FRAMES).map(|run| {
+            let name = self
+                .dictionary
+                .get(run[0].word)
+                .map_or("a forgotten word".into(), |word| word.display_name());
+            let repeats = if run.len() > 1 { ", several times" } else { "" };
+            format!("in `{name}` at {}{repeats}", self.place(run[0].position))
+        });
+        runs.reduce(|all, next| all + "\n" + &next)
+    }
+
+    pub fn render(&self, report: &Report, colour: bool) -> String {
+        let mut group =
+            Group::with_title(Level::ERROR.primary_title(self.cause(report)).id(report.code.to_string()));
+        if let Some(location) = self.sources.locate(report.position) {
+            let (before, rest) = location.line.split_at(location.offset);
+            let (token, after) = rest.split_at(rest.iter().take_while(|&&byte| !is_blank(byte)).count());
+            let clipped =
+                [before, &token[..token.len().min(CONTEXT_BYTES)], &after[..after.len().min(CONTEXT_BYTES)]];
+            let [before, token, after] = clipped.map(String::from_utf8_lossy);
+            let snippet = Snippet::source(format!("{before}{token}{after}")).line_start(location.line_number);
+            let mark = AnnotationKind::Primary.span(before.len()..before.len() + token.len());
+            group = group.element(snippet.path(location.path.display().to_string()).annotation(mark));
+        }
+        let evaluating = report.evaluating.iter().map(|text| format!("while evaluating `{text}`"));
+        let includes = report
+            .includes
+            .chunk_by(|a, b| a == b)
+            .take(SHOWN_FRAMES)
+            .map(|run| format!("included from {}", self.place(run[0])));
+        let notes =
+            evaluating.chain(self.backtrace(report)).chain(includes).map(|note| Level::NOTE.message(note));
+        let nearest = report.unknown.as_deref().and_then(|unknown| self.nearest_name(unknown));
+        let help = nearest.map(|name| Level::HELP.message(format!("did you mean `{name}`?")));
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        renderer.render(&[group.elements(notes.chain(help))])
+    }
+}

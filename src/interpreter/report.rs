@@ -1,0 +1,129 @@
+//! Notes where an error arose while that is still known; CATCH may yet make it moot.
+
+use super::{Forth, SourceKind};
+use crate::ir::Position;
+use crate::native::Frame;
+use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind};
+
+const LONGEST_BACKTRACE: usize = 64;
+const LONGEST_QUOTATION: usize = 200;
+
+/// Everything that is known about an error.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub code: i64,
+    /// More exact than the code's standard message.
+    pub message: Option<String>,
+    /// The token that the interpreter was working on.
+    pub position: Position,
+    /// The string that was being evaluated.
+    pub evaluating: Option<String>,
+    /// The tokens that included the files around it, innermost first.
+    pub includes: Vec<Position>,
+    pub backtrace: Vec<Frame>,
+    /// A name that was not found.
+    pub unknown: Option<String>,
+}
+
+/// Why everything is being stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Leaving {
+    Bye(i32),
+    Quit,
+}
+
+#[derive(Default)]
+pub(super) struct Errors {
+    pub last: Report,
+    pub leaving: Option<Leaving>,
+}
+
+/// Text for a message, cut short if it is very long.
+pub fn quote(text: &[u8]) -> String {
+    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST_QUOTATION)]);
+    if text.len() > LONGEST_QUOTATION { format!("{shown}...") } else { shown.into_owned() }
+}
+
+impl Forth {
+    /// An error with a message of its own.
+    #[cold]
+    pub fn fail(&mut self, throw: Throw, message: impl Into<String>) -> Throw {
+        let throw = self.report(Throw::new(throw.code));
+        self.errors.last.message = Some(message.into());
+        throw
+    }
+
+    /// As [`Forth::fail`], blaming another place than the current token.
+    pub fn fail_at(&mut self, throw: Throw, message: impl Into<String>, position: Position) -> Throw {
+        let throw = self.fail(throw, message);
+        self.errors.last.position = position;
+        throw
+    }
+
+    /// The error for a name, in the current line, that is not defined.
+    #[cold]
+    pub fn undefined(&mut self, name: Bytes) -> Throw {
+        self.blame(name);
+        let throw = self.fail(Throw::UNDEFINED, format!("undefined word `{}`", quote(&name)));
+        self.errors.last.unknown = Some(quote(&name));
+        throw
+    }
+
+    /// Notes the present place for an error from Rust, unless one has been noted.
+    #[cold]
+    pub fn report(&mut self, throw: Throw) -> Throw {
+        if !throw.reported {
+            self.note(throw.code, Thrown { return_stack: self.machine.returns().pointer(), fault: None });
+        }
+        Throw { reported: true, ..throw }
+    }
+
+    #[cold]
+    pub(super) fn report_from_word(&mut self, throw: Throw) -> Throw {
+        if self.errors.leaving.is_some() {
+            self.set(Cell::Handler, 0);
+        }
+        self.report(throw)
+    }
+
+    #[cold]
+    pub(super) fn report_unwind(&mut self, Unwind { code, thrown }: Unwind) -> Throw {
+        // `catch throw` passes an error on, and its first report says more than a new one would.
+        let passed_on = self.errors.last.code == code && self.errors.last.message.is_some();
+        if let Some(thrown) = thrown.filter(|thrown| thrown.fault.is_some() || !passed_on) {
+            self.note(code, thrown);
+        }
+        Throw { code, reported: true }
+    }
+
+    fn note(&mut self, code: i64, Thrown { return_stack, fault }: Thrown) {
+        let (source, outer) = (self.input.source, &self.input.outer);
+        let inner = outer.iter().skip(1).chain([&source]);
+        let includes =
+            outer.iter().zip(inner).filter(|(_, inner)| matches!(inner.kind, SourceKind::File { .. }));
+        let mut includes: Vec<_> =
+            includes.map(|(outer, _)| outer.token).filter(|&token| token != Position::default()).collect();
+        includes.reverse();
+        let bad_address = fault.filter(|_| code == Throw::BAD_ADDRESS.code);
+        self.errors.last = Report {
+            code,
+            message: bad_address.map(|(_, address)| format!("invalid memory address ${address:X}")),
+            position: source.token,
+            evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),
+            includes,
+            backtrace: self.native.units.backtrace(
+                &self.machine,
+                fault.map(|(at, _)| at),
+                return_stack,
+                LONGEST_BACKTRACE,
+            ),
+            unknown: None,
+        };
+    }
+
+    /// What an error that reached the top means: an order to leave, or a report.
+    pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Report> {
+        self.report(throw);
+        self.errors.leaving.take().ok_or_else(|| std::mem::take(&mut self.errors.last))
+    }
+}

@@ -1,0 +1,108 @@
+//! All the source text read so far, so that a position can be shown long after.
+
+use crate::ir::Position;
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileId(u32);
+
+struct File {
+    path: PathBuf,
+    text: Cow<'static, [u8]>,
+    start: u32,
+    first_line: usize,
+}
+
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<File>,
+    by_path: std::collections::HashMap<PathBuf, FileId, foldhash::fast::FixedState>,
+}
+
+/// A position as people name it. Lines and columns count from one.
+pub struct Location<'a> {
+    pub file: FileId,
+    pub path: &'a Path,
+    pub line_number: usize,
+    /// Without its terminator.
+    pub line: &'a [u8],
+    /// Bytes from the start of the line.
+    pub offset: usize,
+}
+
+impl Location<'_> {
+    pub fn column(&self) -> usize {
+        String::from_utf8_lossy(&self.line[..self.offset]).chars().count() + 1
+    }
+}
+
+impl std::fmt::Display for Location<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}:{}:{}", self.path.display(), self.line_number, self.column())
+    }
+}
+
+/// The line that starts at `start` without its LF or CR LF, and where the next one starts.
+pub fn line_at(text: &[u8], start: usize) -> (&[u8], usize) {
+    let end = memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length);
+    let line = &text[start..end];
+    (line.strip_suffix(b"\r").unwrap_or(line), (end + 1).min(text.len()))
+}
+
+impl Sources {
+    /// Keeps a text whose first line has the given number. One that is kept already is used again.
+    pub fn add(&mut self, path: &Path, text: Cow<'static, [u8]>, first_line: usize) -> FileId {
+        let same =
+            |id: &&FileId| self.text(**id) == &*text && self.files[id.0 as usize].first_line == first_line;
+        if let Some(&id) = self.by_path.get(path).filter(same) {
+            return id;
+        }
+        // Beyond 4 GiB of source, positions are no longer told apart.
+        let start = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
+        let id = FileId(self.files.len() as u32);
+        self.files.push(File { path: path.into(), text, start, first_line });
+        self.by_path.insert(path.into(), id);
+        id
+    }
+
+    /// Keeps one more line of a stream, and gives its position.
+    pub fn add_line(&mut self, path: &Path, line: &[u8], line_number: usize) -> Position {
+        if self.files.last().is_none_or(|last| last.path != path) {
+            self.add(path, Cow::Owned(Vec::new()), line_number);
+        }
+        let id = FileId(self.files.len() as u32 - 1);
+        let position = self.position(id, self.text(id).len());
+        self.files[id.0 as usize].text.to_mut().extend(line.iter().chain(b"\n"));
+        position
+    }
+
+    pub fn text(&self, file: FileId) -> &[u8] {
+        &self.files[file.0 as usize].text
+    }
+
+    pub fn path(&self, file: FileId) -> &Path {
+        &self.files[file.0 as usize].path
+    }
+
+    pub fn position(&self, file: FileId, offset: usize) -> Position {
+        Position(self.files[file.0 as usize].start.saturating_add(offset as u32))
+    }
+
+    /// The file that holds a position, and the offset in it.
+    pub fn find(&self, position: Position) -> Option<(FileId, usize)> {
+        let index = self.files.partition_point(|file| file.start <= position.0).checked_sub(1)?;
+        let offset = (position.0 - self.files[index].start) as usize;
+        (position.0 < u32::MAX && offset <= self.files[index].text.len())
+            .then_some((FileId(index as u32), offset))
+    }
+
+    pub fn locate(&self, position: Position) -> Option<Location<'_>> {
+        let (file, offset) = self.find(position)?;
+        let File { path, text, first_line, .. } = &self.files[file.0 as usize];
+        let start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
+        let line_number = first_line + memchr::memchr_iter(b'\n', &text[..start]).count();
+        let (line, _) = line_at(text, start);
+        Some(Location { file, path, line_number, line, offset: (offset - start).min(line.len()) })
+    }
+}

@@ -1,0 +1,290 @@
+//! The code compiled so far: which entry leads where, who calls it, and what source it came from.
+//!
+//! A call to an entry without code goes to that entry's stub. Every call is on its entry's list,
+//! and is redirected whenever the entry gets, changes or loses its code.
+
+use super::Compiled;
+use crate::dictionary::Dictionary;
+use crate::ir::{Context, Entry, Inlined, Position, WordId};
+use crate::runtime::Machine;
+
+const UNIT_ALIGNMENT: usize = 16;
+
+/// The code of one body.
+pub struct Unit {
+    pub word: WordId,
+    /// The newest word that this code depends on.
+    pub newest: WordId,
+    pub optimised: bool,
+    /// Offsets into the code space.
+    start: u32,
+    end: u32,
+    first_mark: u32,
+    first_call: u32,
+    frame_cells: u32,
+    /// The size of the dictionary when it was compiled, or the least since.
+    words_then: u32,
+    dead: bool,
+    inlined: Box<[Inlined]>,
+}
+
+impl Unit {
+    pub fn new(word: WordId) -> Unit {
+        let inlined = Box::default();
+        Unit {
+            word,
+            newest: word,
+            optimised: false,
+            start: 0,
+            end: 0,
+            first_mark: 0,
+            first_call: 0,
+            frame_cells: 0,
+            words_then: 0,
+            dead: false,
+            inlined,
+        }
+    }
+}
+
+/// Says where the code from an offset on came from.
+#[derive(Clone, Copy)]
+struct Mark {
+    offset: u32,
+    position: Position,
+    context: Context,
+}
+
+struct Call {
+    end: u32,
+    entry: u32,
+    /// One more than the index of the previous call to the same entry.
+    previous: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Way {
+    /// Zero while it has no code.
+    offset: u32,
+    last_call: u32,
+}
+
+/// One word in a backtrace, and where in it the program is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Frame {
+    pub word: WordId,
+    pub position: Position,
+}
+
+pub struct Units {
+    base: usize,
+    room: std::ops::Range<usize>,
+    units: Vec<Unit>,
+    marks: Vec<Mark>,
+    calls: Vec<Call>,
+    ways: Vec<Way>,
+}
+
+impl Units {
+    pub fn new(machine: &Machine) -> Units {
+        let (base, room) = (machine.code.range().start, machine.code.for_words());
+        Units { base, room, units: Vec::new(), marks: Vec::new(), calls: Vec::new(), ways: Vec::new() }
+    }
+
+    pub fn all(&self) -> &[Unit] {
+        &self.units
+    }
+
+    pub fn next_address(&self) -> usize {
+        self.units
+            .last()
+            .map_or(self.room.start, |unit| self.base + unit.end as usize)
+            .next_multiple_of(UNIT_ALIGNMENT)
+    }
+
+    pub fn address_of(&self, entry: Entry) -> Option<usize> {
+        self.ways.get(entry.index()).filter(|way| way.offset != 0).map(|way| self.base + way.offset as usize)
+    }
+
+    fn way(&mut self, entry: Entry) -> &mut Way {
+        self.ways.resize(self.ways.len().max(entry.index() + 1), Way::default());
+        &mut self.ways[entry.index()]
+    }
+
+    pub fn address_or_stub(&self, dictionary: &Dictionary, machine: &mut Machine, entry: Entry) -> usize {
+        self.address_of(entry).unwrap_or_else(|| {
+            machine.write_stub(entry.index(), dictionary.header(entry.word) + i64::from(entry.direct));
+            machine.code.stub(entry.index())
+        })
+    }
+
+    /// Puts finished code in place, unless there is no room for it.
+    pub fn add(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        unit: Unit,
+        compiled: &Compiled,
+    ) -> bool {
+        let Compiled { body, plan, code, address } = compiled;
+        // The fault handler reads a whole instruction's length beyond any instruction.
+        if address + code.bytes.len() + UNIT_ALIGNMENT > self.room.end {
+            return false;
+        }
+        machine.code.write(*address, &code.bytes);
+        let start = (address - self.base) as u32;
+        self.units.push(Unit {
+            start,
+            end: start + code.bytes.len() as u32,
+            first_mark: self.marks.len() as u32,
+            first_call: self.calls.len() as u32,
+            frame_cells: body.frame_cells,
+            words_then: dictionary.count() as u32,
+            inlined: body.inlined.as_slice().into(),
+            ..unit
+        });
+        let mut last = None;
+        for (step, bytes) in plan.steps.iter().zip(&code.steps).filter(|(_, bytes)| !bytes.is_empty()) {
+            // Of the operations in a superinstruction, blame the one that can fail.
+            let covered = &body.ops[step.covers()];
+            let can_fail = covered
+                .iter()
+                .rfind(|op| op.prim.traits.traps || op.prim.traits.access != Default::default());
+            let op = can_fail.or(covered.last()).unwrap_or(&body.ops[step.at as usize]);
+            if last.replace((op.position, op.context)) != last {
+                self.marks.push(Mark {
+                    offset: start + bytes.start,
+                    position: op.position,
+                    context: op.context,
+                });
+            }
+        }
+        for &(end, entry) in &code.calls {
+            let number = self.calls.len() as u32 + 1;
+            let previous = std::mem::replace(&mut self.way(entry).last_call, number);
+            self.calls.push(Call { end: start + end, entry: entry.index() as u32, previous });
+        }
+        true
+    }
+
+    /// Sends all calls of an entry, and EXECUTE, to new code, or with none back to the compiler.
+    pub fn set_entry(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        entry: Entry,
+        address: Option<usize>,
+    ) {
+        let offset = address.map_or(0, |address| (address - self.base) as u32);
+        self.way(entry).offset = offset;
+        let mut number = self.way(entry).last_call;
+        if number != 0 {
+            let target = self.address_or_stub(dictionary, machine, entry);
+            while let Some(call) = number.checked_sub(1).map(|index| &self.calls[index as usize]) {
+                machine.code.retarget(self.base + call.end as usize, target);
+                number = call.previous;
+            }
+        }
+        if !entry.direct {
+            let code = address.unwrap_or(machine.compile_routine());
+            machine.memory.store(dictionary.header(entry.word), code as i64).expect("headers are mapped");
+        }
+    }
+
+    pub fn reset(&mut self, dictionary: &Dictionary, machine: &mut Machine, word: WordId) {
+        for entry in [false, true].map(|direct| Entry { word, direct }) {
+            if self.address_of(entry).is_some() {
+                self.set_entry(dictionary, machine, entry, None);
+            }
+        }
+    }
+
+    fn index_at(&self, address: usize) -> Option<usize> {
+        let offset =
+            u32::try_from(address.wrapping_sub(self.base)).ok().filter(|_| self.room.contains(&address))?;
+        let index = self.units.partition_point(|unit| unit.start <= offset).checked_sub(1)?;
+        (offset < self.units[index].end).then_some(index)
+    }
+
+    pub fn unit_at(&self, address: usize) -> Option<&Unit> {
+        self.index_at(address).map(|index| &self.units[index])
+    }
+
+    /// The units that the return stack may still lead back to, innermost first.
+    pub fn active<'a>(&'a self, machine: &'a Machine) -> impl Iterator<Item = usize> + 'a {
+        let cells =
+            (machine.returns().pointer()..).step_by(8).map_while(|address| machine.return_cell(address));
+        cells.filter_map(|cell| self.index_at(cell.wrapping_sub(1)))
+    }
+
+    /// Appends the word whose code is at `address`, after those inlined there. Gives its frame's cells.
+    pub fn frames_at(&self, address: usize, frames: &mut Vec<Frame>) -> Option<usize> {
+        let unit = self.unit_at(address)?;
+        let marks = &self.marks[unit.first_mark as usize..];
+        let offset = (address - self.base) as u32;
+        let mark = marks[marks.partition_point(|mark| mark.offset <= offset).checked_sub(1)?];
+        let (mut position, mut context) = (mark.position, mark.context);
+        while let Some(inlined) = context.inlined().map(|index| unit.inlined[index]) {
+            frames.push(Frame { word: inlined.word, position });
+            (position, context) = (inlined.call, inlined.caller);
+        }
+        frames.push(Frame { word: unit.word, position });
+        Some(if mark.context.has_frame() { unit.frame_cells as usize } else { 0 })
+    }
+
+    /// The words that were running, innermost first, up to about `most`.
+    pub fn backtrace(
+        &self,
+        machine: &Machine,
+        faulted_at: Option<usize>,
+        return_stack: usize,
+        most: usize,
+    ) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        let skipped = faulted_at.and_then(|address| self.frames_at(address, &mut frames)).unwrap_or(0);
+        // After an overflow the pointer stands a little beyond the stack.
+        let limit = machine.returns().bottom() - 8 * machine.returns().capacity();
+        let mut address = return_stack.wrapping_add(8 * skipped).max(limit);
+        for _ in 0..most * 64 {
+            let Some(cell) = machine.return_cell(address).filter(|_| frames.len() < most) else { break };
+            address += 8 * (1 + self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0));
+        }
+        frames
+    }
+
+    /// Drops all code that depends on `first` or a later word, and reuses its room unless it is running.
+    pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
+        let since =
+            self.units.iter().rposition(|unit| unit.words_then <= first.0).map_or(0, |index| index + 1);
+        for index in since..self.units.len() {
+            let unit = &mut self.units[index];
+            unit.words_then = first.0;
+            if unit.newest >= first && !std::mem::replace(&mut unit.dead, true) {
+                let word = unit.word;
+                self.reset(dictionary, machine, word);
+            }
+        }
+        self.ways.truncate(Entry::canonical(first).index());
+        // Running code of a surviving word may still compare an xt with that of a forgotten one.
+        let (mut running, mut kept) = (0, 0);
+        for index in self.active(machine) {
+            let unit = &self.units[index];
+            running = running.max(index + 1);
+            kept = kept.max(if unit.word < first { unit.newest.index() + 1 } else { 0 });
+        }
+        while self.units.len() > running
+            && let Some(unit) = self.units.pop_if(|unit| unit.dead)
+        {
+            self.marks.truncate(unit.first_mark as usize);
+            for (index, call) in self.calls.iter().enumerate().skip(unit.first_call as usize).rev() {
+                if let Some(way) =
+                    self.ways.get_mut(call.entry as usize).filter(|way| way.last_call as usize == index + 1)
+                {
+                    way.last_call = call.previous;
+                }
+            }
+            self.calls.truncate(unit.first_call as usize);
+        }
+        kept
+    }
+}

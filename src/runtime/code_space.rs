@@ -1,0 +1,67 @@
+//! The region that holds all native code. It is mapped twice, so no page is writable and executable.
+//!
+//! ```text
+//! | glue | one stub for each entry of each word | compiled code, growing up |
+//! ```
+
+use super::mapping::{Mapping, PAGE};
+use super::memory::MOST_WORDS;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, FromRawFd};
+
+pub const GLUE_BYTES: usize = PAGE / 2;
+pub const STUB_BYTES: usize = 16;
+const FIRST_CODE: usize = GLUE_BYTES + 2 * MOST_WORDS * STUB_BYTES;
+const SIZE: usize = 384 << 20;
+
+pub struct CodeSpace {
+    executable: Mapping,
+    writable: Mapping,
+}
+
+impl CodeSpace {
+    pub fn new() -> io::Result<CodeSpace> {
+        // SAFETY: the name is a C string, and the call touches no other memory.
+        let descriptor = unsafe { libc::memfd_create(c"pathforth-code".as_ptr(), libc::MFD_CLOEXEC) };
+        if descriptor < 0 {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        let file = unsafe { File::from_raw_fd(descriptor) };
+        file.set_len(SIZE as u64)?;
+        Ok(CodeSpace {
+            executable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
+            writable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
+        })
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.executable.range()
+    }
+
+    /// Where compiled words go.
+    pub fn for_words(&self) -> Range<usize> {
+        self.range().start + FIRST_CODE..self.range().end
+    }
+
+    pub fn stub(&self, entry: usize) -> usize {
+        self.range().start + GLUE_BYTES + entry * STUB_BYTES
+    }
+
+    /// Writes bytes that will run at `address`.
+    pub fn write(&mut self, address: usize, bytes: &[u8]) {
+        let offset = address - self.range().start;
+        assert!(offset + bytes.len() <= SIZE);
+        let destination = (self.writable.range().start + offset) as *mut u8;
+        // SAFETY: the range lies in the writable view, to which no reference exists. x86 keeps
+        // fetched instructions coherent with stores through another view, given a jump in between.
+        unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), destination, bytes.len()) };
+    }
+
+    /// Makes the call or jump that ends at `end` lead to `target`.
+    pub fn retarget(&mut self, end: usize, target: usize) {
+        self.write(end - 4, &(target.wrapping_sub(end) as i32).to_le_bytes());
+    }
+}

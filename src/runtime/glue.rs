@@ -1,0 +1,255 @@
+//! The only machine code that does not come from the table: entry, exit, and calls into Rust.
+//!
+//! Rust runs on its own stack, and rsp is Forth's return stack only between these routines.
+
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
+
+use super::machine::Registers;
+use crate::table::{Assembler, State, x64};
+use dynasmrt::x64::X64Relocation;
+use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
+use std::mem::offset_of;
+use std::ops::Range;
+
+type Labelled = VecAssembler<X64Relocation>;
+
+const SP: u8 = x64::STACK_POINTERS[0];
+const FP: u8 = x64::STACK_POINTERS[1];
+const LP: u8 = x64::LOCALS_POINTER;
+const TOP: u8 = x64::CACHE[0][0];
+const CALLEE_SAVED: [u8; 6] = [3, 5, 12, 13, 14, 15];
+
+/// Assembles with the register map's names.
+macro_rules! glue {
+    ($out:expr; $($code:tt)*) => {
+        dynasmrt::dynasm!($out; .arch x64; $($code)*)
+    };
+}
+
+/// The offset of a field of [`Registers`], whose address the routines keep in rdx.
+macro_rules! field {
+    ($name:ident) => {
+        offset_of!(Registers, $name) as i32
+    };
+}
+
+#[derive(Default)]
+pub struct Glue {
+    /// `extern "C" fn(xt, context) -> throw code`.
+    pub enter: usize,
+    /// In the order of [`x64::GLUE`].
+    pub routines: [usize; x64::GLUE.len()],
+    /// Pops CATCH frames for the code in rax. A fault in here means that a frame was overwritten.
+    pub unwind: Range<usize>,
+    /// `extern "C" fn(first, last, for_writing) -> bool`; a fault in it goes on at its end.
+    pub probe: Range<usize>,
+}
+
+impl Glue {
+    pub fn compile(&self) -> usize {
+        self.routines[3]
+    }
+}
+
+struct Writer {
+    out: Labelled,
+    base: usize,
+    registers: i64,
+    handler: i64,
+    top_is_cached: bool,
+}
+
+/// The routines' bytes for `base`, and their addresses.
+pub fn assemble(base: usize, registers: *const Registers, handler: i64, canonical: State) -> (Vec<u8>, Glue) {
+    let out = Labelled::new_with_capacity(base, 1024, 4, 4, 0, 16, 0);
+    let mut writer =
+        Writer { out, base, registers: registers as i64, handler, top_is_cached: canonical.0 == 1 };
+    let enter = writer.routine(Writer::enter).start;
+    let routines = [Writer::host, Writer::throw, Writer::overflow, Writer::compile]
+        .map(|each| writer.routine(each).start);
+    let unwind = writer.routine(Writer::unwind);
+    let probe = writer.routine(Writer::probe);
+    glue!(writer.out; xor eax, eax; ret);
+    (writer.out.finalize().expect("every label is defined"), Glue { enter, routines, unwind, probe })
+}
+
+/// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
+pub fn stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
+    let mut out = Assembler::new();
+    glue!(out; mov rax, QWORD token);
+    let end = address + out.ops.len() + 5;
+    glue!(out; jmp DWORD compile.wrapping_sub(end) as i32);
+    out.ops
+}
+
+impl Writer {
+    fn routine(&mut self, write: fn(&mut Writer)) -> Range<usize> {
+        glue!(self.out; .align 16);
+        let start = self.base + self.out.offset().0;
+        write(self);
+        start..self.base + self.out.offset().0
+    }
+
+    fn save_pointers(&mut self) {
+        glue!(self.out
+            ; mov rdx, QWORD self.registers
+            ; mov [rdx + field!(data)], Rq(SP)
+            ; mov [rdx + field!(floats)], Rq(FP)
+            ; movq QWORD [rdx + field!(locals)], Rx(LP)
+            ; mov [rdx + field!(returns)], rsp
+        );
+    }
+
+    fn load_pointers(&mut self) {
+        glue!(self.out
+            ; mov rdx, QWORD self.registers
+            ; mov Rq(SP), [rdx + field!(data)]
+            ; mov Rq(FP), [rdx + field!(floats)]
+            ; movq Rx(LP), QWORD [rdx + field!(locals)]
+            ; mov rsp, [rdx + field!(returns)]
+        );
+    }
+
+    /// Each entry starts with no CATCH frame, so that a THROW comes back here and never skips Rust.
+    fn enter(&mut self) {
+        CALLEE_SAVED.iter().for_each(|&register| glue!(self.out; push Rq(register)));
+        glue!(self.out
+            ; mov rdx, QWORD self.registers
+            ; mov rax, QWORD self.handler
+            ; push QWORD [rdx + field!(rust_stack)]
+            ; push QWORD [rdx + field!(context)]
+            ; push QWORD [rdx + field!(returns)]
+            ; push QWORD [rax]
+            // With the return address that makes twelve cells, which keeps calls aligned to 16 bytes.
+            ; push rax
+            ; mov QWORD [rax], 0
+            ; mov [rdx + field!(context)], rsi
+            ; mov [rdx + field!(rust_stack)], rsp
+        );
+        self.load_pointers();
+        if self.top_is_cached {
+            glue!(self.out; mov Rq(TOP), [Rq(SP)]; add Rq(SP), 8);
+        }
+        glue!(self.out; mov rax, rdi; call QWORD [rax]);
+        if self.top_is_cached {
+            glue!(self.out; sub Rq(SP), 8; mov [Rq(SP)], Rq(TOP));
+        }
+        self.save_pointers();
+        glue!(self.out
+            ; xor eax, eax
+            ; ->leave:
+            ; mov rsp, [rdx + field!(rust_stack)]
+            ; pop rcx
+            ; pop QWORD [rcx]
+            ; pop QWORD [rdx + field!(returns)]
+            ; pop QWORD [rdx + field!(context)]
+            ; pop QWORD [rdx + field!(rust_stack)]
+        );
+        CALLEE_SAVED.iter().rev().for_each(|&register| glue!(self.out; pop Rq(register)));
+        glue!(self.out; ret);
+    }
+
+    /// Runs the Rust word whose number is in rax.
+    fn host(&mut self) {
+        self.save_pointers();
+        glue!(self.out
+            ; mov rsp, [rdx + field!(rust_stack)]
+            ; mov rdi, [rdx + field!(context)]
+            ; mov esi, eax
+            ; call QWORD [rdx + field!(call_host)]
+        );
+        self.load_pointers();
+        glue!(self.out; test rax, rax; jnz ->unwind; ret);
+    }
+
+    fn throw(&mut self) {
+        glue!(self.out
+            ; ->throw:
+            ; mov rdx, QWORD self.registers
+            ; mov [rdx + field!(thrown_from)], rsp
+            ; mov QWORD [rdx + field!(faulted_at)], 0
+            ; jmp ->unwind
+        );
+    }
+
+    fn overflow(&mut self) {
+        glue!(self.out; mov rax, super::Throw::OUT_OF_RANGE.code as i32; jmp ->throw);
+    }
+
+    /// Has Rust compile what the token in rax stands for, and goes on there with every argument intact.
+    fn compile(&mut self) {
+        let cells = [&x64::HOMES[0][..x64::VOLATILE_HOMES], &[TOP]].concat();
+        let slots = || (0i32..).step_by(8);
+        let first_float = 8 * cells.len() as i32;
+        let frame = (8 * (cells.len() + x64::HOMES[1].len())).next_multiple_of(16) as i32;
+        self.save_pointers();
+        glue!(self.out; mov rsp, [rdx + field!(rust_stack)]; sub rsp, frame);
+        cells
+            .iter()
+            .zip(slots())
+            .for_each(|(&register, slot)| glue!(self.out; mov [rsp + slot], Rq(register)));
+        for (&register, slot) in x64::HOMES[1].iter().zip(slots()) {
+            glue!(self.out; movsd QWORD [rsp + first_float + slot], Rx(register));
+        }
+        glue!(self.out
+            ; mov rdi, [rdx + field!(context)]
+            ; mov rsi, rax
+            ; call QWORD [rdx + field!(call_compiler)]
+        );
+        cells
+            .iter()
+            .zip(slots())
+            .for_each(|(&register, slot)| glue!(self.out; mov Rq(register), [rsp + slot]));
+        for (&register, slot) in x64::HOMES[1].iter().zip(slots()) {
+            glue!(self.out; movsd Rx(register), QWORD [rsp + first_float + slot]);
+        }
+        self.load_pointers();
+        // No code address is negative, and every error of the compiler is.
+        glue!(self.out; test rax, rax; js ->unwind; jmp rax);
+    }
+
+    /// A CATCH frame holds the previous frame, the locals, float and data pointers, and a return address.
+    fn unwind(&mut self) {
+        glue!(self.out
+            ; ->unwind:
+            ; mov rdx, QWORD self.registers
+            ; mov rcx, QWORD self.handler
+            ; mov rsi, [rcx]
+            ; test rsi, rsi
+            ; jz ->leave
+            ; mov rsp, rsi
+            ; pop QWORD [rcx]
+            ; pop rsi
+            ; movq Rx(LP), rsi
+            ; pop Rq(FP)
+            ; pop Rq(SP)
+        );
+        if self.top_is_cached {
+            glue!(self.out; mov Rq(TOP), rax; add Rq(SP), 8);
+        } else {
+            glue!(self.out; mov [Rq(SP)], rax);
+        }
+        // A `ret` would be predicted to go to the thrower's caller.
+        glue!(self.out; pop rdx; jmp rdx);
+    }
+
+    /// Touches the last byte, then one in each page.
+    fn probe(&mut self) {
+        glue!(self.out
+            ; mov rax, rsi
+            ; touch:
+            ; movzx ecx, BYTE [rax]
+            ; test dl, dl
+            ; jz >read
+            ; mov [rax], cl
+            ; read:
+            ; mov rax, rdi
+            ; or rdi, 4095
+            ; inc rdi
+            ; cmp rdi, rsi
+            ; jbe <touch
+            ; mov eax, 1
+            ; ret
+        );
+    }
+}

@@ -1,0 +1,54 @@
+//! Ranges of address space, which cost nothing until they are touched.
+
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsRawFd, BorrowedFd};
+
+pub const PAGE: usize = 4096;
+
+pub struct Mapping {
+    start: usize,
+    size: usize,
+}
+
+impl Mapping {
+    fn new(hint: usize, size: usize, protection: i32, flags: i32, file: i32) -> io::Result<Mapping> {
+        // SAFETY: without MAP_FIXED the kernel takes the address as a hint, and replaces no mapping.
+        let start =
+            unsafe { libc::mmap(hint as *mut _, size, protection, flags | libc::MAP_NORESERVE, file, 0) };
+        if start == libc::MAP_FAILED {
+            Err(io::Error::last_os_error())
+        } else {
+            Ok(Mapping { start: start as usize, size })
+        }
+    }
+
+    /// Inaccessible memory, at `hint` if that is free.
+    pub fn reserve(hint: usize, size: usize) -> io::Result<Mapping> {
+        Mapping::new(hint, size, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1)
+    }
+
+    pub fn of_file(file: BorrowedFd, size: usize, protection: i32) -> io::Result<Mapping> {
+        Mapping::new(0, size, protection, libc::MAP_SHARED, file.as_raw_fd())
+    }
+
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.size
+    }
+
+    /// Makes whole pages of the mapping readable and writable.
+    pub fn open(&self, part: Range<usize>) -> io::Result<()> {
+        assert!(self.start <= part.start && part.end <= self.range().end);
+        // SAFETY: the pages belong to this mapping, and only gain rights.
+        let status =
+            unsafe { libc::mprotect(part.start as *mut _, part.len(), libc::PROT_READ | libc::PROT_WRITE) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: `new` mapped exactly this range, and its owner lets no address in it outlive it.
+        unsafe { libc::munmap(self.start as *mut _, self.size) };
+    }
+}

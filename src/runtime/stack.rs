@@ -1,0 +1,114 @@
+//! One of Forth's stacks, as Rust sees it while no Forth code runs.
+//!
+//! ```text
+//! | guard | limit ... pointer: top item ... | bottom: slack | guard |
+//! ```
+//!
+//! Cached and optimised code may read a little beyond the bottom and put it back, hence the slack.
+
+use super::{Outcome, Throw};
+use std::cell::Cell;
+
+#[repr(C)]
+pub struct Stack {
+    /// First, because the glue saves and loads it.
+    pointer: Cell<usize>,
+    limit: usize,
+    bottom: usize,
+    overflow: Throw,
+    underflow: Throw,
+}
+
+impl Stack {
+    pub(super) const GUARD: usize = 64 << 20;
+    pub(super) const SLACK: usize = 2048;
+
+    /// `cells` must be mapped for as long as the stack lives.
+    pub(super) fn new(cells: std::ops::Range<usize>, overflow: Throw, underflow: Throw) -> Stack {
+        Stack { pointer: Cell::new(cells.end), limit: cells.start, bottom: cells.end, overflow, underflow }
+    }
+
+    pub fn pointer(&self) -> usize {
+        self.pointer.get()
+    }
+
+    pub fn set_pointer(&self, pointer: usize) {
+        self.pointer.set(pointer);
+    }
+
+    pub fn bottom(&self) -> usize {
+        self.bottom
+    }
+
+    pub fn capacity(&self) -> usize {
+        (self.bottom - self.limit) / 8
+    }
+
+    /// Negative after an underflow.
+    pub fn depth(&self) -> i64 {
+        self.bottom.wrapping_sub(self.pointer()) as i64 >> 3
+    }
+
+    pub fn clear(&self) {
+        self.set_pointer(self.bottom);
+    }
+
+    /// What an access at `address` means, if it lies in one of this stack's guards.
+    pub(super) fn fault_at(&self, address: usize) -> Option<Throw> {
+        let around = self.limit - Self::GUARD / 2..self.bottom + Self::GUARD / 2;
+        around.contains(&address).then_some(if address < self.limit { self.overflow } else { self.underflow })
+    }
+
+    pub(super) fn holds(&self, address: usize) -> bool {
+        (self.limit..=self.bottom - 8).contains(&address)
+    }
+
+    /// Fails if the pointer has left the stack.
+    #[inline]
+    pub fn check(&self) -> Outcome {
+        if (self.limit..=self.bottom).contains(&self.pointer()) {
+            Ok(())
+        } else {
+            Err(self.beyond(self.pointer()))
+        }
+    }
+
+    #[cold]
+    fn beyond(&self, address: usize) -> Throw {
+        if address < self.limit { self.overflow } else { self.underflow }
+    }
+
+    #[inline]
+    fn cell(&self, address: usize) -> Outcome<*mut i64> {
+        if self.holds(address) { Ok(address as *mut i64) } else { Err(self.beyond(address)) }
+    }
+
+    #[inline]
+    pub(super) fn read(&self, address: usize) -> Outcome<i64> {
+        // SAFETY: `cell` gives only addresses within the mapped stack.
+        self.cell(address).map(|cell| unsafe { cell.read_unaligned() })
+    }
+
+    /// The item `depth` below the top.
+    #[inline]
+    pub fn peek(&self, depth: usize) -> Outcome<i64> {
+        self.read(self.pointer().saturating_add(depth.saturating_mul(8)))
+    }
+
+    #[inline]
+    pub fn pop(&self) -> Outcome<i64> {
+        let value = self.read(self.pointer())?;
+        self.set_pointer(self.pointer() + 8);
+        Ok(value)
+    }
+
+    #[inline]
+    pub fn push(&self, value: i64) -> Outcome {
+        let address = self.pointer().wrapping_sub(8);
+        let cell = self.cell(address)?;
+        // SAFETY: as in `read`.
+        unsafe { cell.write_unaligned(value) };
+        self.set_pointer(address);
+        Ok(())
+    }
+}

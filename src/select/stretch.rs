@@ -1,0 +1,71 @@
+//! Divides a body into stretches: runs of operations with no label or branch inside.
+
+use crate::ir::{Op, loops::Label};
+use crate::table::{Flow, Prim};
+use std::ops::Range;
+
+/// Each level of loop nesting is taken to run this many times as often, up to a depth.
+const LOOP_WEIGHT: f32 = 8.0;
+const DEEPEST_WEIGHED: i32 = 5;
+
+/// Stretches meet at junctions, each of which has one cache state.
+///
+/// Junction 0 is the entry and junction `n + 1` is label `n`. A branch's fall-through shares its
+/// target's junction, since nothing can run between the two.
+#[derive(Clone, Debug)]
+pub struct Stretch {
+    pub ops: Range<usize>,
+    pub from: usize,
+    /// None after a primitive that leaves the word.
+    pub to: Option<usize>,
+    /// It ends at a label and not in a branch, so the state can still change at its end.
+    pub falls_into_label: bool,
+    /// The operation before it is a label.
+    pub labelled: bool,
+    pub weight: f32,
+}
+
+#[derive(Default)]
+pub struct Stretches {
+    pub list: Vec<Stretch>,
+    pub junctions: usize,
+}
+
+impl Stretches {
+    pub fn divide(&mut self, ops: &[Op], labels: &[Label]) {
+        self.list.clear();
+        self.junctions = labels.len() + 1;
+        let (mut start, mut from, mut depth) = (0, Some(0), 0);
+        for (index, op) in ops.iter().enumerate() {
+            let (is_label, flow) = (op.prim == Prim::LABEL, op.prim.traits.flow);
+            if !is_label && flow == Flow::Next {
+                continue;
+            }
+            let to = op.label().map(|label| label + 1);
+            let range = start..index + usize::from(!is_label);
+            if from.is_some() || !range.is_empty() {
+                // Code that nothing leads to starts at a junction of its own.
+                let from = from.unwrap_or_else(|| {
+                    self.junctions += 1;
+                    self.junctions - 1
+                });
+                let labelled = start > 0 && ops[start - 1].prim == Prim::LABEL;
+                let weight = (0..depth.min(DEEPEST_WEIGHED)).fold(1.0, |weight, _| weight * LOOP_WEIGHT);
+                self.list.push(Stretch {
+                    ops: range,
+                    from,
+                    to,
+                    falls_into_label: is_label,
+                    labelled,
+                    weight,
+                });
+            }
+            match op.label().and_then(|label| labels[label].last_branch_back) {
+                Some(_) if is_label => depth += 1,
+                Some(end) if end as usize == index => depth -= 1,
+                _ => {}
+            }
+            (start, from) = (index + 1, to.filter(|_| flow != Flow::Jump));
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The variant table that `build.rs` and `codegen-macros` generate from `primitives/`.
+
+mod meaning;
+mod pattern;
+
+pub use meaning::{Machine, Place, Trap};
+pub use pathforth_table::{Access, Argument, Bank, Boundary, CACHE_SIZE, Flow, Term, Traits, packed, x64};
+pub use pattern::{
+    Assembler, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
+};
+
+mod generated {
+    use super::meaning::*;
+    use super::{Assembler, Description, Operands, Prim, Rule, packed};
+
+    include!(concat!(env!("OUT_DIR"), "/table.rs"));
+}
+
+/// A primitive or phrase. Those that the compiler names in its source have a constant here.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Prim(u16);
+
+/// What a spec says about a primitive.
+pub struct Description {
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub effect: &'static str,
+    /// The spec's `file:line`.
+    pub origin: &'static str,
+    /// Items of the data, float and return stacks.
+    pub inputs: [u8; 3],
+    pub outputs: [u8; 3],
+    pub traits: Traits,
+    pub gives_flag: bool,
+    pub has_meaning: bool,
+    /// For each output, the input that it copies, if that is all the primitive does.
+    pub shuffle: Option<&'static [u8]>,
+    pub phrase: Option<&'static [Term]>,
+}
+
+/// An algebraic rewrite; an empty guard always holds.
+pub struct Rule {
+    pub from: &'static [Term],
+    pub to: &'static [Term],
+    pub guard: &'static [Term],
+    pub origin: &'static str,
+}
+
+impl Prim {
+    pub fn all() -> impl ExactSizeIterator<Item = Prim> {
+        (0..generated::DESCRIPTIONS.len() as u16).map(Prim)
+    }
+
+    pub fn named(name: &str) -> Option<Prim> {
+        Prim::all().find(|prim| prim.name == name)
+    }
+
+    pub fn from_number(number: u16) -> Prim {
+        Prim(number)
+    }
+
+    pub fn number(self) -> u16 {
+        self.0
+    }
+
+    pub fn describe(self) -> &'static Description {
+        &generated::DESCRIPTIONS[usize::from(self.0)]
+    }
+
+    /// The rules whose left side ends in this primitive.
+    pub fn rules(self) -> &'static [Rule] {
+        generated::RULES[usize::from(self.0)]
+    }
+
+    /// Runs the meaning. Items are listed stack by stack, the deepest first, and floats as bits.
+    pub fn apply(
+        self,
+        argument: i64,
+        inputs: &[i64],
+        outputs: &mut [i64],
+        machine: &mut dyn Machine,
+    ) -> Result<(), Trap> {
+        generated::apply(self.0, argument, inputs, outputs, machine)
+    }
+
+    /// Runs a meaning that needs nothing but its inputs.
+    pub fn fold(self, inputs: &[i64], outputs: &mut [i64]) -> Result<(), Trap> {
+        self.apply(0, inputs, outputs, &mut meaning::Nothing)
+    }
+}
+
+impl std::ops::Deref for Prim {
+    type Target = Description;
+
+    fn deref(&self) -> &Description {
+        self.describe()
+    }
+}
+
+impl std::fmt::Debug for Prim {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.name)
+    }
+}
+
+impl Description {
+    pub fn uses_return_stack(&self) -> bool {
+        self.inputs[2] + self.outputs[2] > 0
+    }
+
+    pub fn uses_floats(&self) -> bool {
+        self.inputs[1] + self.outputs[1] > 0
+    }
+}

@@ -1,0 +1,105 @@
+//! Core: words that add to the current definition.
+
+use crate::interpreter::builtin::{WordSet, variable, word};
+use crate::interpreter::{Forth, number};
+use crate::runtime::{Cell, Outcome};
+use crate::table::Prim;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Compiling words",
+    source: None,
+    prepare: Some(|forth| {
+        for (name, optimizer) in [("pick", "(pick,)"), ("roll", "(roll,)")] {
+            let word = forth.dictionary.find(name.as_bytes()).expect("it is built in");
+            forth.dictionary[word].optimizer = Some(forth.builtin(optimizer)?);
+        }
+        Ok(())
+    }),
+    words: &[
+        variable("state", Cell::State, "The variable that is true while compiling."),
+        word("[", "( -- )", "Start interpreting.", |forth| set_state(forth, 0)).immediate(),
+        word("]", "( -- )", "Start compiling.", |forth| set_state(forth, -1)),
+        word("literal", "( x -- )", "Compile code that pushes x.", |forth| {
+            let value = forth.pop()?;
+            forth.compile_literal(value)
+        })
+        .compile_only(),
+        word("compile,", "( ... xt -- ... )", "Compile code that runs xt.", |forth| {
+            let word = forth.pop_xt()?;
+            forth.compile_word(word)
+        }),
+        word("'", "( \"name\" -- xt )", "The xt of a word.", |forth| {
+            let word = forth.parse_word()?;
+            forth.push_xt(word)
+        }),
+        word("[']", "( \"name\" -- )", "Compile code that pushes the xt of a word.", |forth| {
+            let word = forth.parse_word()?;
+            let xt = forth.xt(word);
+            forth.compile_literal(xt)
+        })
+        .compile_only(),
+        word("postpone", "( C: \"name\" -- )", "Compile what the word would do while compiling.", |forth| {
+            let name = forth.expect_name()?;
+            postpone(forth, name)
+        })
+        .compile_only(),
+        word("[compile]", "( C: \"name\" -- )", "Compile a word even if it is immediate.", |forth| {
+            let name = forth.parse_name_token()?;
+            forth.compile_word(forth.compilation(name).0)
+        })
+        .compile_only(),
+        word("recurse", "( C: -- )", "Compile a call to the current definition.", |forth| {
+            let word = forth.compiler.defining().ok_or(crate::runtime::Throw::COMPILE_ONLY)?;
+            forth.compile_plainly(word)
+        })
+        .compile_only(),
+        word("(pick,)", "( ... xt -- ... )", "Internal: compile PICK.", |forth| {
+            counted_shuffle(forth, &[Prim::DUP, Prim::OVER, Prim::THIRD, Prim::FOURTH].map(Some))
+        }),
+        word("(roll,)", "( ... xt -- ... )", "Internal: compile ROLL.", |forth| {
+            counted_shuffle(forth, &[None, Some(Prim::SWAP), Some(Prim::ROT)])
+        }),
+    ],
+};
+
+fn set_state(forth: &mut Forth, state: i64) -> Outcome {
+    forth.set(Cell::State, state);
+    Ok(())
+}
+
+/// Compiles what `name`, a part of the current line, would do while compiling.
+pub fn postpone(forth: &mut Forth, name: crate::runtime::Bytes) -> Outcome {
+    let Some(found) = forth.find_name(&name)? else {
+        let number = number::parse(&name, forth.get(Cell::Base)).ok_or_else(|| forth.undefined(name))?;
+        forth.compile_number(number)?;
+        return forth.compile_builtin(match number {
+            number::Number::Single(_) => "literal",
+            number::Number::Double(..) => "2literal",
+            number::Number::Float(_) => "fliteral",
+        });
+    };
+    match forth.compilation(found) {
+        (word, true) => forth.compile_word(word),
+        (word, false) => forth
+            .compile_literal(forth.dictionary.header(word))
+            .and_then(|()| forth.compile_builtin("compile,")),
+    }
+}
+
+/// Beyond this, shuffling through the return stack is slower than the word itself.
+const DEEPEST_SHUFFLE: usize = 12;
+
+/// PICK or ROLL after a literal is a shuffle, whose stack effect the optimiser can see.
+fn counted_shuffle(forth: &mut Forth, shallow: &[Option<Prim>]) -> Outcome {
+    let word = forth.pop_xt()?;
+    let literal =
+        forth.compiler.ops().last().filter(|op| op.prim == Prim::LIT).map(|op| op.argument as usize);
+    let Some(count) = literal.filter(|&count| count <= DEEPEST_SHUFFLE) else {
+        return forth.compile_plainly(word);
+    };
+    forth.compiler.retract(1);
+    let aside = count.saturating_sub(shallow.len() - 1);
+    let back = std::iter::repeat_n([Prim::R_FROM, Prim::SWAP], aside).flatten();
+    let mut prims = std::iter::repeat_n(Prim::TO_R, aside).chain(shallow[count - aside]).chain(back);
+    prims.try_for_each(|prim| forth.compile(prim, 0))
+}

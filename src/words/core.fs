@@ -1,0 +1,30 @@
+\ The character code of a space.
+32 constant bl
+
+\ Copy the top item unless it is zero.
+: ?dup ( x -- 0 | x x ) dup if dup then ;
+
+\ The number of items on the data stack.
+: depth ( -- n ) sp@ sp0 @ swap - 3 arshift ;
+
+\ Move the item that lies u places beneath u to the top.
+: roll ( xu ... x0 u -- ... x0 xu )
+    dup >r pick sp@ dup cell+ r> 1+ cells move drop ;
+
+\ The next free address of data space.
+: here ( -- addr ) dp @ ;
+
+\ A scratch area, which moves with HERE.
+: pad ( -- addr ) here 512 + aligned ;
+
+\ Store u zero bytes.
+: erase ( addr u -- ) 0 fill ;
+
+\ Read and print numbers in base ten.
+: decimal ( -- ) 10 base ! ;
+
+\ Read and print numbers in base sixteen.
+: hex ( -- ) 16 base ! ;
+
+\ The address of the data of a word that CREATE made.
+: >body ( xt -- addr ) cell+ @ ;

@@ -1,0 +1,104 @@
+//! Core: data space, blocks of memory, and leaving.
+
+use crate::interpreter::builtin::{WordSet, variable, word};
+use crate::interpreter::{Extension, Forth, Leaving};
+use crate::runtime::{Area, Cell, Outcome, Throw};
+use crate::table::Prim;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Core",
+    source: Some(("core.fs", include_str!("core.fs"))),
+    prepare: Some(|forth| {
+        forth.dictionary.stand_in = Some(forth.builtin("(stand-in)")?);
+        Ok(())
+    }),
+    words: &[
+        variable("dp", Cell::Here, "The variable that holds HERE."),
+        variable("base", Cell::Base, "The variable that holds the radix of numbers."),
+        variable("sp0", Cell::DataBottom, "The variable that holds SP@ of the empty stack."),
+        word("allot", "( n -- )", "Reserve n bytes of data space, or give them back.", |forth| {
+            let size = forth.pop()?;
+            forth.machine.memory.allot(size).map(drop)
+        }),
+        word("align", "( -- )", "Bring HERE to a cell boundary.", |forth| forth.align().map(drop)),
+        word(",", "( x -- )", "Append a cell to data space.", |forth| {
+            let value = forth.pop()?;
+            forth.append(&value.to_le_bytes())
+        }),
+        word("c,", "( c -- )", "Append a byte to data space.", |forth| {
+            let value = forth.pop()?;
+            forth.append(&[value as u8])
+        }),
+        word("unused", "( -- u )", "The bytes left in data space.", |forth| {
+            forth.push((forth.machine.memory.area(Area::Data).end as i64).wrapping_sub(forth.get(Cell::Here)))
+        }),
+        word("move", "( from to u -- )", "Copy u bytes; the two ranges may overlap.", |forth| {
+            let [from, to, length] = forth.pop_all()?;
+            let from = forth.machine.memory.bytes(from, length)?;
+            forth.machine.memory.copy(from, to)
+        }),
+        word("fill", "( addr u c -- )", "Store c in u bytes.", |forth| {
+            let [address, length, byte] = forth.pop_all()?;
+            forth.machine.memory.bytes_mut(address, length).map(|bytes| bytes.fill(byte as u8))
+        }),
+        word("environment?", "( addr u -- false | i*x true )", "Ask about the system.", environment),
+        word("bye", "( -- )", "End the program with status 0.", |forth| Err(forth.leave(Leaving::Bye(0)))),
+        word("quit", "( ... -- ... )", "Stop everything and read standard input.", |forth| {
+            Err(forth.leave(Leaving::Quit))
+        }),
+        word(
+            "(stand-in)",
+            "( ... number -- ... )",
+            "Internal: interpret a return-stack primitive.",
+            stand_in,
+        ),
+    ],
+};
+
+fn environment(forth: &mut Forth) -> Outcome {
+    let answer: &[i64] = match &*forth.pop_bytes()?.to_ascii_lowercase() {
+        b"/counted-string" | b"max-char" => &[255],
+        b"/hold" => &[512],
+        b"/pad" => &[4096],
+        b"address-unit-bits" => &[8],
+        b"floored" => &[-1],
+        b"max-n" => &[i64::MAX],
+        b"max-u" => &[-1],
+        b"max-d" => &[-1, i64::MAX],
+        b"max-ud" => &[-1, -1],
+        b"stack-cells" | b"return-stack-cells" => &[forth.machine.data().capacity() as i64],
+        _ => return forth.push_flag(false),
+    };
+    answer.iter().chain(&[-1]).try_for_each(|&cell| forth.push(cell))
+}
+
+/// What `>r` puts aside outside a definition, where the real return stack is the interpreter's.
+#[derive(Default)]
+struct PutAside(Vec<i64>);
+
+impl Extension for PutAside {}
+
+fn stand_in(forth: &mut Forth) -> Outcome {
+    let number = forth.pop()?;
+    let whole = Prim::all().nth(number as usize).ok_or(Throw::BAD_ADDRESS)?;
+    let mut prims = Vec::new();
+    crate::ir::Op::new(whole, 0).spell_out(|op| prims.push(op.prim));
+    for prim in prims {
+        let Some(sources) = prim.shuffle else {
+            return Err(forth.fail(
+                Throw::COMPILE_ONLY,
+                format!("`{}` can only be used inside a definition", whole.name),
+            ));
+        };
+        let mut inputs = (0..prim.inputs[0]).map(|_| forth.pop()).collect::<Outcome<Vec<_>>>()?;
+        inputs.reverse();
+        let PutAside(aside) = forth.state();
+        inputs.extend(
+            aside.drain(aside.len().checked_sub(prim.inputs[2].into()).ok_or(Throw::RETURN_UNDERFLOW)?..),
+        );
+        let (data, returns) = sources.split_at(prim.outputs[0].into());
+        aside.extend(returns.iter().map(|&source| inputs[usize::from(source)]));
+        data.iter().try_for_each(|&source| forth.push(inputs[usize::from(source)]))?;
+    }
+    Ok(())
+}

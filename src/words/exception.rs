@@ -1,0 +1,36 @@
+//! Exception. The glue that unwinds knows the layout of the frame that CATCH pushes.
+
+use super::control::then;
+use super::parsing::parse_string;
+use crate::interpreter::builtin::{WordSet, variable, word};
+use crate::runtime::{Cell, Throw};
+use crate::table::Prim;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Exception",
+    source: Some(("exception.fs", include_str!("exception.fs"))),
+    prepare: None,
+    words: &[
+        variable("(handler)", Cell::Handler, "Internal: the innermost CATCH frame."),
+        word(
+            "abort\"",
+            "( flag -- ) ( C: \"text\" -- )",
+            "If the flag is true, throw -2 with this message.",
+            |forth| {
+                let message = parse_string(forth)?;
+                forth.branch_forward(Prim::BRANCH_IF_ZERO)?;
+                forth.compile_string(&message)?;
+                forth.compile_builtin("(abort\")")?;
+                // Never reached, but it tells the optimiser that this path is rare and ends here.
+                forth.compile_literal(Throw::ABORT_MESSAGE.code)?;
+                forth.compile(Prim::THROW, 0)?;
+                then(forth)
+            },
+        )
+        .compile_only(),
+        word("(abort\")", "( addr u -- )", "Internal: throw -2 with a message.", |forth| {
+            let message = forth.pop_bytes()?;
+            Err(forth.fail(Throw::ABORT_MESSAGE, String::from_utf8_lossy(&message)))
+        }),
+    ],
+};

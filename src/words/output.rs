@@ -1,0 +1,101 @@
+//! Core: text and numbers on standard output, and the keyboard.
+
+use super::parsing::parse_string;
+use crate::interpreter::Forth;
+use crate::interpreter::builtin::{WordSet, word};
+use crate::interpreter::number::Digits;
+use crate::runtime::{Cell, Outcome, Throw};
+
+pub static WORDS: WordSet = WordSet {
+    name: "Input and output",
+    source: Some(("output.fs", include_str!("output.fs"))),
+    prepare: None,
+    words: &[
+        word("emit", "( c -- )", "Print one byte.", |forth| {
+            let byte = forth.pop()?;
+            forth.write(&[byte as u8])
+        }),
+        word("type", "( addr u -- )", "Print a string.", |forth| {
+            let text = forth.pop_bytes()?;
+            forth.write(&text)
+        }),
+        word("cr", "( -- )", "Start a new line.", |forth| forth.write(b"\n")),
+        word("space", "( -- )", "Print a space.", |forth| forth.write(b" ")),
+        word("spaces", "( n -- )", "Print n spaces.", |forth| {
+            let count = forth.pop()?;
+            spaces(forth, count)
+        }),
+        word(".\"", "( \"text\" -- )", "Print the text up to the next quotation mark.", |forth| {
+            let text = parse_string(forth)?;
+            forth.write(&text)
+        })
+        .compiling(&word("", "( C: \"text\" -- )", "", |forth| {
+            let text = parse_string(forth)?;
+            forth.compile_string(&text)?;
+            forth.compile_builtin("type")
+        })),
+        word(
+            ".(",
+            "( \"text\" -- )",
+            "Print the text up to the next closing parenthesis, at once.",
+            |forth| {
+                let (text, _) = forth.parse(b')');
+                forth.write(&text)
+            },
+        )
+        .immediate(),
+        word(".", "( n -- )", "Print a number and a space.", |forth| {
+            let value = forth.pop()?;
+            print_number(forth, value.into(), None)
+        }),
+        word("u.", "( u -- )", "Print an unsigned number and a space.", |forth| {
+            let value = forth.pop()? as u64;
+            print_number(forth, value.into(), None)
+        }),
+        word(".r", "( n width -- )", "Print a number at the right of a field.", |forth| {
+            let [value, width] = forth.pop_all()?;
+            print_number(forth, value.into(), Some(width))
+        }),
+        word("u.r", "( u width -- )", "Print an unsigned number at the right of a field.", |forth| {
+            let [value, width] = forth.pop_all()?;
+            print_number(forth, (value as u64).into(), Some(width))
+        }),
+        word("key", "( -- c )", "Read one byte of standard input.", |forth| {
+            let byte = forth.peek_input()?.first().copied().ok_or(Throw::END_OF_FILE)?;
+            forth.consume_input(1);
+            forth.push(byte.into())
+        }),
+        word(
+            "accept",
+            "( addr n1 -- n2 )",
+            "Read a line of at most n1 bytes, and give its length.",
+            |forth| {
+                let ([address, most], mut line) = (forth.pop_all()?, Vec::new());
+                forth.read_line(&mut line, most.max(0) as usize)?;
+                forth.machine.memory.write(address, &line)?;
+                forth.push(line.len() as i64)
+            },
+        ),
+    ],
+};
+
+fn spaces(forth: &mut Forth, count: i64) -> Outcome {
+    (0..count).try_for_each(|_| {
+        if crate::runtime::take_interrupt() { Err(Throw::INTERRUPTED) } else { forth.write(b" ") }
+    })
+}
+
+/// Prints at the right of a field of some width, or else with a space after it.
+#[inline]
+pub fn print_number(forth: &mut Forth, value: i128, width: Option<i64>) -> Outcome {
+    let base = forth.get(Cell::Base);
+    if base < 2 {
+        return Err(forth.fail(Throw::BAD_NUMBER, format!("numbers cannot be printed in base {base}")));
+    }
+    let digits = Digits::new(value.unsigned_abs(), value < 0, base as u64);
+    match width {
+        Some(width) => spaces(forth, width.saturating_sub(digits.bare().len() as i64))
+            .and_then(|()| forth.write(digits.bare())),
+        None => forth.write(digits.with_space()),
+    }
+}

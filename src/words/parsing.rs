@@ -1,0 +1,243 @@
+//! Core: the input source, comments and string literals.
+
+use crate::interpreter::builtin::{WordSet, variable, word};
+use crate::interpreter::{Extension, Forth, SourceKind, is_blank, number};
+use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
+
+pub static WORDS: WordSet = WordSet {
+    name: "Parsing",
+    source: None,
+    prepare: None,
+    words: &[
+        variable(">in", Cell::ToIn, "The variable that holds the offset of the next byte to parse."),
+        word("source", "( -- addr u )", "The line being interpreted.", |forth| {
+            forth.push_bytes(forth.input.source.line)
+        }),
+        word("source-id", "( -- id )", "0 for standard input, -1 for a string, or a file id.", |forth| {
+            forth.push(forth.input.source.id)
+        }),
+        word("refill", "( -- flag )", "Make the next line the input, if there is one.", |forth| {
+            let refilled = forth.refill()?;
+            forth.push_flag(refilled)
+        }),
+        word("save-input", "( -- x1 x2 x3 n )", "Note the place in the input.", |forth| {
+            let (source, line) = identify_source(forth);
+            forth.push_all([source, line, forth.get(Cell::ToIn), 3])
+        }),
+        word(
+            "restore-input",
+            "( ... n -- flag )",
+            "Go back to a noted place; true if that fails.",
+            restore_input,
+        ),
+        word("evaluate", "( i*x addr u -- j*x )", "Interpret a string.", |forth| {
+            let text = forth.pop_bytes()?;
+            forth.evaluate(text)
+        }),
+        word("parse", "( c \"text\" -- addr u )", "The input up to the character c.", |forth| {
+            let delimiter = forth.pop()?;
+            let (text, _) = forth.parse(delimiter as u8);
+            forth.push_bytes(text)
+        }),
+        word("parse-name", "( \"name\" -- addr u )", "The next name in the line.", |forth| {
+            let name = forth.parse_name();
+            forth.push_bytes(name)
+        }),
+        word(
+            "word",
+            "( c \"text\" -- addr )",
+            "Skip any c, and parse up to the next as a counted string.",
+            counted_word,
+        ),
+        word(
+            "find",
+            "( addr -- x n )",
+            "Look up a counted name: addr 0, or the xt and 1 if immediate, else -1.",
+            find,
+        ),
+        word("char", "( \"name\" -- c )", "The first character of the next name.", |forth| {
+            let code = parse_character(forth)?;
+            forth.push(code)
+        }),
+        word("[char]", "( \"name\" -- )", "Compile the first character of the next name.", |forth| {
+            let code = parse_character(forth)?;
+            forth.compile_literal(code)
+        })
+        .compile_only(),
+        word(
+            ">number",
+            "( ud1 addr1 u1 -- ud2 addr2 u2 )",
+            "Accumulate digits, and give what is left.",
+            |forth| {
+                let (text, mut value) = (forth.pop_bytes()?, forth.pop_double()? as u128);
+                let count = number::accumulate(&mut value, &text, forth.get(Cell::Base));
+                forth.push_double(value as i128)?;
+                forth.push_bytes(text.part(count..text.len()))
+            },
+        ),
+        word("(", "( \"text\" -- )", "Skip up to the next closing parenthesis.", |forth| {
+            while !forth.parse(b')').1 && forth.input.source.kind != SourceKind::User && forth.refill()? {}
+            Ok(())
+        })
+        .immediate(),
+        word("\\", "( \"text\" -- )", "Skip the rest of the line.", |forth| {
+            // The name's delimiter may have been the line feed, in an evaluated string.
+            let parsed = forth.input.source.line.len() - forth.parse_area().len();
+            if forth.input.source.line[..parsed].last() != Some(&b'\n') {
+                forth.parse(b'\n');
+            }
+            Ok(())
+        })
+        .immediate(),
+        word("s\"", "( \"text\" -- addr u )", "A string, up to the next quotation mark.", |forth| {
+            let text = parse_string(forth)?;
+            push_copy(forth, &text)
+        })
+        .compiling(&word("", "( \"text\" -- )", "", |forth| {
+            let text = parse_string(forth)?;
+            forth.compile_string(&text)
+        })),
+        word("s\\\"", "( \"text\" -- addr u )", "A string with backslash escapes.", |forth| {
+            let text = parse_escaped(forth)?;
+            push_copy(forth, &text)
+        })
+        .compiling(&word("", "( \"text\" -- )", "", |forth| {
+            let text = parse_escaped(forth)?;
+            forth.compile_string(&text)
+        })),
+        word("c\"", "( \"text\" -- )", "Compile code that pushes a counted string.", |forth| {
+            let text = counted(&parse_string(forth)?)?;
+            let kept = forth.keep_text(&text)?;
+            forth.compile_literal(kept.address())
+        })
+        .compile_only(),
+    ],
+};
+
+/// Which source this is, and which of its lines.
+fn identify_source(forth: &Forth) -> (i64, i64) {
+    let source = forth.input.source;
+    match source.kind {
+        SourceKind::File { file, line, .. } => (forth.sources.position(file, 0).0.into(), line as i64),
+        _ => (source.line.address(), source.line_position.0.into()),
+    }
+}
+
+fn restore_input(forth: &mut Forth) -> Outcome {
+    let count = forth.pop()?;
+    let saved = (0..count).map(|_| forth.pop()).collect::<Outcome<Vec<_>>>()?;
+    let (source, current) = identify_source(forth);
+    let restored = match (&saved[..], forth.input.source.kind) {
+        (&[offset, line, noted], _) if (noted, line) == (source, current) => Some(offset),
+        (&[offset, line, noted], SourceKind::File { file, .. }) if noted == source => {
+            forth.input.source.kind = SourceKind::File { file, line: line as usize, next: line as usize };
+            forth.refill()?.then_some(offset)
+        }
+        _ => None,
+    };
+    if let Some(offset) = restored {
+        forth.set(Cell::ToIn, offset);
+    }
+    forth.push_flag(restored.is_none())
+}
+
+fn counted(text: &[u8]) -> Outcome<Vec<u8>> {
+    let length = u8::try_from(text.len()).map_err(|_| Throw::STRING_OVERFLOW)?;
+    Ok([&[length], text].concat())
+}
+
+/// As in Gforth, the result lies at HERE, and a space follows it.
+fn counted_word(forth: &mut Forth) -> Outcome {
+    let delimiter = forth.pop()? as u8;
+    let skips = |&&byte: &&u8| byte == delimiter || (delimiter == b' ' && is_blank(byte));
+    let area = forth.parse_area();
+    let skipped = area.iter().take_while(skips).count();
+    let mut text =
+        counted(&forth.consume(skipped, area[skipped..].iter().take_while(|byte| !skips(byte)).count()))?;
+    text.push(b' ');
+    let here = forth.get(Cell::Here);
+    forth.machine.memory.write(here, &text)?;
+    forth.push(here)
+}
+
+fn find(forth: &mut Forth) -> Outcome {
+    let address = forth.pop()?;
+    let length = forth.machine.memory.bytes(address, 1)?[0];
+    let name = forth.machine.memory.bytes(address + 1, length.into())?;
+    let Some(found) = forth.find_name(&name)? else { return forth.push_all([address, 0]) };
+    let (compilation, immediate) = forth.compilation(found);
+    forth.push_xt(if forth.is_compiling() { compilation } else { forth.dictionary.resolve(found) })?;
+    forth.push(if immediate { 1 } else { -1 })
+}
+
+/// A byte that starts no UTF-8 character stands for itself.
+fn parse_character(forth: &mut Forth) -> Outcome<i64> {
+    let name = forth.expect_name()?;
+    let first = name.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    Ok(first.map_or(name[0].into(), |character| character as i64))
+}
+
+/// The text up to the closing quotation mark.
+pub fn parse_string(forth: &mut Forth) -> Outcome<Bytes> {
+    Ok(forth.parse(b'"').0)
+}
+
+/// The text up to the closing quotation mark, with its escapes replaced.
+pub fn parse_escaped(forth: &mut Forth) -> Outcome<Vec<u8>> {
+    let (area, mut text) = (forth.parse_area(), Vec::new());
+    let mut rest = &area[..];
+    while let [byte, after @ ..] = rest
+        && *byte != b'"'
+    {
+        rest = match (byte, after) {
+            (b'\\', [_, ..]) => unescape(after, &mut text),
+            _ => {
+                text.push(*byte);
+                after
+            }
+        };
+    }
+    forth.consume(0, area.len() - rest.len());
+    Ok(text)
+}
+
+/// Appends what the escape at the start of `rest` stands for, and gives what follows it.
+fn unescape<'a>(rest: &'a [u8], text: &mut Vec<u8>) -> &'a [u8] {
+    let mut value = 0;
+    let mut digits = |skipped: usize, most: usize, base| {
+        let digits = &rest[skipped..];
+        &digits[number::accumulate(&mut value, &digits[..digits.len().min(most)], base)..]
+    };
+    let after = match rest[0] {
+        b'x' => digits(1, 2, 16),
+        b'u' => digits(1, 4, 16),
+        b'U' => digits(1, 8, 16),
+        b'0'..=b'7' => digits(0, 3, 8),
+        _ => &rest[1..],
+    };
+    match rest[0] {
+        b'x' | b'0'..=b'7' => text.push(value as u8),
+        b'u' | b'U' => text
+            .extend(char::from_u32(value as u32).unwrap_or(char::REPLACEMENT_CHARACTER).to_string().bytes()),
+        b'm' => text.extend(b"\r\n"),
+        letter => {
+            let known = b"abeflnqrtvz".iter().position(|&each| each == letter);
+            text.push(known.map_or(letter, |index| b"\x07\x08\x1B\x0C\n\n\"\r\t\x0B\0"[index]));
+        }
+    }
+    after
+}
+
+/// Where the last interpreted string was put, so that one evaluated in a loop is kept once.
+#[derive(Default)]
+struct LastString(Option<Bytes>);
+
+impl Extension for LastString {}
+
+/// As in Gforth, an interpreted string stays valid.
+fn push_copy(forth: &mut Forth, text: &[u8]) -> Outcome {
+    let same = forth.state::<LastString>().0.filter(|last| **last == *text);
+    let copy = same.map_or_else(|| forth.machine.memory.keep(Area::System, text), Ok)?;
+    forth.state::<LastString>().0 = Some(copy);
+    forth.push_bytes(copy)
+}
