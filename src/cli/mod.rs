@@ -1,11 +1,18 @@
 //! The command line.
 
+mod manual;
 mod options;
 mod run;
 
 use clap::Parser;
+use options::{Command, Options};
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
-    run::run(&options::Options::parse())
+    let options = Options::parse();
+    match &options.command {
+        None => run::run(&options),
+        Some(Command::Completions { shell }) => manual::completions(*shell),
+        Some(Command::Manual) => manual::page(),
+    }
 }

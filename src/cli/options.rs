@@ -1,4 +1,4 @@
-//! The options that come before the first file.
+//! The subcommands, and the options that come before the first file.
 
 use clap::Parser;
 use pathforth::native::Settings;
@@ -9,16 +9,35 @@ use std::ffi::OsString;
 /// A native-code Forth compiler.
 ///
 /// Arguments are handled from left to right: a FILE is included, and `-e CODE` is interpreted.
-/// Standard input is then interpreted, unless `bye` has run.
+/// Standard input is then interpreted, unless `bye` has run. A file that is named like a
+/// command runs as `./NAME`.
 #[derive(Parser)]
-#[command(name = "pathforth", version, override_usage = "pathforth [OPTIONS] [FILE | -e CODE]...")]
+#[command(
+    name = "pathforth",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true
+)]
+#[command(override_usage = "pathforth [OPTIONS] [FILE | -e CODE]...\n       pathforth COMMAND ...")]
 pub struct Options {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
     #[command(flatten)]
     pub system: System,
 
     /// Source files, `-e CODE`, and arguments for the program to take with `next-arg`
     #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
+    #[arg(value_hint = clap::ValueHint::FilePath)]
     pub arguments: Vec<OsString>,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Manual,
 }
 
 /// How the Forth system is set up.

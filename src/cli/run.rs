@@ -1,25 +1,42 @@
 //! Runs the arguments from left to right, then standard input.
 
-use super::options::Options;
+use super::options::{Options, System};
 use pathforth::interpreter::{Forth, Leaving};
 use pathforth::runtime::{self, Outcome, Throw};
 use pathforth::words;
+use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
 pub fn run(options: &Options) -> ExitCode {
-    let mut forth = match Forth::new(options.system.sizes(), options.system.settings(), words::WORD_SETS) {
-        Ok(forth) => forth,
+    with_system(&options.system, &options.arguments, |forth| forth.expect_closed(run_arguments))
+}
+
+/// Makes a system for `action`, which finds `arguments` in its list, and gives the exit status.
+pub fn with_system(
+    system: &System,
+    arguments: &[OsString],
+    action: impl FnOnce(&mut Forth) -> Outcome,
+) -> ExitCode {
+    match Forth::new(system.sizes(), system.settings(), words::WORD_SETS) {
+        Ok(forth) => run_to_exit(forth, arguments, action),
         Err(error) => {
             eprintln!("error: cannot reserve memory for the Forth system: {error}");
-            return ExitCode::FAILURE;
+            ExitCode::FAILURE
         }
-    };
+    }
+}
+
+fn run_to_exit(
+    mut forth: Forth,
+    arguments: &[OsString],
+    action: impl FnOnce(&mut Forth) -> Outcome,
+) -> ExitCode {
     runtime::catch_interrupts();
     let program = std::env::args_os().next().unwrap_or_default();
-    let arguments = [&program].into_iter().chain(&options.arguments).map(|argument| argument.as_bytes());
-    let mut outcome = forth.set_arguments(arguments).and_then(|()| forth.expect_closed(run_arguments));
+    let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
+    let mut outcome = forth.set_arguments(arguments).and_then(|()| action(&mut forth));
     let status = loop {
         match outcome.map_err(|throw| conclude(&mut forth, throw)) {
             Ok(()) => break 0,
