@@ -1,27 +1,49 @@
-//! A native-code Forth compiler for x86-64 Linux.
+//! A native-code Forth compiler for x86-64 Linux, as a library. Start with [`Forth`].
 //!
-//! ```text
-//! source ─▶ interpreter ─▶ dictionary (stack IR) ─▶ optimise ─▶ select ─▶ emit ─▶ runtime
 //! ```
-//!
-//! Each module imports only those listed before it.
+//! let mut forth = pathforth::Forth::new()?;
+//! forth.push(12)?;
+//! // SAFETY: this program stores nowhere.
+//! unsafe { forth.evaluate(": square dup * ; square")? };
+//! assert_eq!(forth.pop()?, 144);
+//! # Ok::<(), pathforth::Error>(())
+//! ```
 
+// source ─▶ interpreter ─▶ dictionary (stack IR) ─▶ optimise ─▶ select ─▶ emit ─▶ runtime
+//
+// Each module imports only those listed before it. The hidden ones are public for the binary, the
+// tests and the benchmarks, and promise nothing from one version to the next.
+
+#[doc(hidden)]
 pub mod table;
 
+#[doc(hidden)]
 pub mod ir;
 
+#[doc(hidden)]
 pub mod select;
 
+#[doc(hidden)]
 pub mod emit;
 
+#[doc(hidden)]
 pub mod runtime;
 
+#[doc(hidden)]
 pub mod dictionary;
 
+#[doc(hidden)]
 pub mod native;
 
+#[doc(hidden)]
 pub mod interpreter;
 
+#[doc(hidden)]
 pub mod inspect;
 
+#[doc(hidden)]
 pub mod words;
+
+mod library;
+
+pub use library::{Error, Forth, Stacks};

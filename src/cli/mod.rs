@@ -1,7 +1,9 @@
 //! The command line.
 
+mod errors;
 mod manual;
 mod options;
+mod prompt;
 mod run;
 
 use clap::Parser;

@@ -43,7 +43,7 @@ fn run_to_exit(
             Err(Leaving::Bye(status)) => break status,
             Err(Leaving::Quit) => {
                 forth.abandon_definitions(0);
-                outcome = forth.expect_closed(Forth::interpret_lines);
+                outcome = forth.expect_closed(interpret_standard_input);
             }
         }
     };
@@ -72,20 +72,16 @@ fn run_arguments(forth: &mut Forth) -> Outcome {
             file => words::include_file_argument(forth, file)?,
         }
     }
-    forth.interpret_lines()
+    interpret_standard_input(forth)
 }
 
-/// Shows an error that nothing caught, after the output that came before it.
+fn interpret_standard_input(forth: &mut Forth) -> Outcome {
+    if std::io::stdin().is_terminal() { super::prompt::converse(forth) } else { forth.interpret_lines() }
+}
+
 fn conclude(forth: &mut Forth, throw: Throw) -> Leaving {
     forth.take_error(throw).unwrap_or_else(|report| {
-        // If this fails too, the first error is still the one to show.
-        let _ = forth.console.flush();
-        let colour = std::io::stderr().is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let _ = std::io::Write::write_all(
-            &mut std::io::stderr(),
-            (forth.render(&report, colour) + "\n").as_bytes(),
-        );
+        super::errors::show(forth, &report);
         Leaving::Bye(1)
     })
 }

@@ -6,6 +6,9 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 
 const BUFFER_BYTES: usize = 32 << 10;
 
+/// Gives the next line, or none at the end of input.
+pub type LineReader = fn(&mut Forth) -> Outcome<Option<Vec<u8>>>;
+
 pub struct Console {
     pending: Vec<u8>,
     output: Box<dyn Write>,
@@ -14,6 +17,10 @@ pub struct Console {
     /// Made on first use, since most programs never read.
     input: Option<BufReader<Box<dyn Read>>>,
     pub lines_read: usize,
+    /// The last byte that went out was not the end of a line.
+    pub line_is_open: bool,
+    /// Reads lines of source in place of [`Forth::read_line`].
+    pub editor: Option<LineReader>,
 }
 
 impl Default for Console {
@@ -24,16 +31,16 @@ impl Default for Console {
             output: Box::new(io::stdout()),
             input: None,
             lines_read: 0,
+            line_is_open: false,
+            editor: None,
         }
     }
 }
 
 impl Console {
-    /// Sends later output to `output`.
-    pub fn redirect(&mut self, output: Box<dyn Write>) -> io::Result<()> {
-        self.flush()?;
+    /// Sends what has not gone out yet, and all later output, to `output`.
+    pub fn redirect(&mut self, output: Box<dyn Write>) {
         (self.output, self.unbuffered) = (output, false);
-        Ok(())
     }
 
     #[inline]
@@ -47,13 +54,19 @@ impl Console {
             return Ok(());
         }
         let written = self.output.write_all(&self.pending).and_then(|()| self.output.flush());
+        self.line_is_open = !self.pending.ends_with(b"\n");
         self.pending.clear();
         written
     }
 
+    /// Whether some of standard input has been read ahead.
+    pub fn has_input(&self) -> bool {
+        self.input.as_ref().is_some_and(|input| !input.buffer().is_empty())
+    }
+
     /// Standard input, once everything that was written is out if it has to wait.
     pub fn reader(&mut self) -> io::Result<&mut BufReader<Box<dyn Read>>> {
-        if self.input.as_ref().is_none_or(|input| input.buffer().is_empty()) {
+        if !self.has_input() {
             self.flush()?;
         }
         Ok(self.input.get_or_insert_with(|| BufReader::with_capacity(BUFFER_BYTES, Box::new(io::stdin()))))
@@ -95,8 +108,18 @@ impl Forth {
         }
     }
 
+    /// The next line of source from the user, or none at the end of input.
+    pub(super) fn read_source_line(&mut self) -> Outcome<Option<Vec<u8>>> {
+        if let Some(editor) = self.console.editor {
+            return editor(self);
+        }
+        let mut line = Vec::new();
+        Ok(self.read_line(&mut line, usize::MAX)?.then_some(line))
+    }
+
     /// Reads a line of standard input and keeps its first `most` bytes. False at the end of input.
     pub fn read_line(&mut self, line: &mut Vec<u8>, most: usize) -> Outcome<bool> {
+        crate::runtime::terminal::restore();
         let lines_before = self.console.lines_read;
         let mut found_any = false;
         while self.console.lines_read == lines_before {

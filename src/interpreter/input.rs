@@ -114,10 +114,7 @@ impl Forth {
                 machine.memory.keep(Area::Input, line)
             }
             SourceKind::User => {
-                let mut line = Vec::new();
-                if !self.read_line(&mut line, usize::MAX)? {
-                    return Ok(false);
-                }
+                let Some(line) = self.read_source_line()? else { return Ok(false) };
                 let (line, number) = (skip_byte_order_mark(&line), self.console.lines_read);
                 self.input.source.line_position = self.sources.add_line(Path::new("<stdin>"), line, number);
                 self.machine.memory.rewind(Area::Input, self.input.source.buffer);

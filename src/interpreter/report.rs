@@ -121,6 +121,15 @@ impl Forth {
         };
     }
 
+    /// Empties the stacks and stops compiling, as after an error that nothing caught.
+    pub fn start_afresh(&mut self) {
+        self.abandon_definitions(0);
+        self.set(Cell::State, 0);
+        [self.machine.data(), self.machine.floats(), self.machine.locals()]
+            .iter()
+            .for_each(|stack| stack.clear());
+    }
+
     /// What an error that reached the top means: an order to leave, or a report.
     pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Report> {
         self.report(throw);

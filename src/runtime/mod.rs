@@ -9,6 +9,7 @@ mod mapping;
 mod memory;
 mod signals;
 mod stack;
+pub mod terminal;
 
 pub use code_space::CodeSpace;
 pub use machine::{Host, Machine, Sizes, Thrown, Unwind};

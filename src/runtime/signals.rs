@@ -217,6 +217,7 @@ fn pass_on(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     let earlier =
         EARLIER.get().zip(FAULTS.iter().position(|&each| each == signal)).map(|(all, index)| &all[index]);
     let Some(earlier) = earlier else { return };
+    super::terminal::restore();
     // SAFETY: the earlier handler is called with the arguments that its flags ask for. Where there
     // was none, the signal is raised again, and arrives with its default action once this returns.
     unsafe {

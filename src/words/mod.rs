@@ -1,5 +1,6 @@
 //! The built-in words beyond the primitives, one file for each word set.
 
+pub mod closures;
 mod compiling;
 mod conditional;
 mod control;
@@ -7,6 +8,7 @@ mod core;
 mod defining;
 mod exception;
 mod include;
+mod keyboard;
 mod listing;
 mod output;
 mod parsing;
@@ -22,6 +24,8 @@ pub static WORD_SETS: &[&WordSet] = &[
     &control::WORDS,
     &parsing::WORDS,
     &output::WORDS,
+    &keyboard::WORDS,
+    &closures::WORDS,
     &exception::WORDS,
     &conditional::WORDS,
     &include::WORDS,

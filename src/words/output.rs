@@ -1,4 +1,4 @@
-//! Core: text and numbers on standard output, and the keyboard.
+//! Core: text and numbers on standard output, and lines from standard input.
 
 use super::parsing::parse_string;
 use crate::interpreter::Forth;
@@ -59,11 +59,6 @@ pub static WORDS: WordSet = WordSet {
         word("u.r", "( u width -- )", "Print an unsigned number at the right of a field.", |forth| {
             let [value, width] = forth.pop_all()?;
             print_number(forth, (value as u64).into(), Some(width))
-        }),
-        word("key", "( -- c )", "Read one byte of standard input.", |forth| {
-            let byte = forth.peek_input()?.first().copied().ok_or(Throw::END_OF_FILE)?;
-            forth.consume_input(1);
-            forth.push(byte.into())
         }),
         word(
             "accept",

@@ -1,0 +1,18 @@
+//! Shows errors on standard error.
+
+use pathforth::interpreter::{Forth, Report};
+use std::io::{self, IsTerminal, Write};
+
+pub fn wants_colour(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// Shows an error that nothing caught, after the output that came before it.
+pub fn show(forth: &mut Forth, report: &Report) {
+    // If this fails too, the first error is still the one to show.
+    let _ = forth.console.flush();
+    let shares_screen = io::stdout().is_terminal() && io::stderr().is_terminal();
+    let start = if shares_screen && std::mem::take(&mut forth.console.line_is_open) { "\n" } else { "" };
+    let text = forth.render(report, wants_colour(&io::stderr()));
+    let _ = io::stderr().write_all(format!("{start}{text}\n").as_bytes());
+}

@@ -1,0 +1,74 @@
+//! The conversation on a terminal: read a line, run it, show the stacks, and survive every error.
+
+mod editor;
+mod vocabulary;
+
+use pathforth::interpreter::number::Digits;
+use pathforth::interpreter::{Forth, Leaving};
+use pathforth::runtime::{self, Cell, Outcome, Stack, Throw};
+
+/// Of a deeper stack, only the top is shown.
+const SHOWN_ITEMS: usize = 10;
+
+/// Ends only by leaving.
+pub fn converse(forth: &mut Forth) -> Outcome {
+    if forth.console.editor.replace(editor::read_line).is_none() && std::env::args_os().len() == 1 {
+        let version = env!("CARGO_PKG_VERSION");
+        forth.print(format_args!("pathforth {version}. Tab completes names; `bye` or Ctrl-D leaves.\n"))?;
+    }
+    loop {
+        let Err(throw) = exchange(forth) else { continue };
+        editor::drop_pasted_lines(forth);
+        // A second Ctrl-C must not stop the next line.
+        runtime::take_interrupt();
+        match forth.take_error(throw) {
+            Ok(Leaving::Quit) => forth.abandon_definitions(0),
+            Ok(bye) => {
+                editor::close_line(forth)?;
+                return Err(forth.leave(bye));
+            }
+            Err(report) => {
+                if report.code != Throw::ABORT.code {
+                    super::errors::show(forth, &report);
+                }
+                forth.start_afresh();
+            }
+        }
+    }
+}
+
+fn exchange(forth: &mut Forth) -> Outcome {
+    editor::expect_command(forth);
+    match forth.refill() {
+        Ok(true) => forth.interpret_line()?,
+        Ok(false) => return Err(forth.leave(Leaving::Bye(0))),
+        // Ctrl-C while typing gives up the line and the open definition, and keeps the stacks.
+        Err(Throw::INTERRUPTED) => return Err(forth.leave(Leaving::Quit)),
+        Err(throw) => return Err(throw),
+    }
+    if forth.is_compiling() { Ok(()) } else { acknowledge(forth) }
+}
+
+fn acknowledge(forth: &mut Forth) -> Outcome {
+    let base = Some(forth.get(Cell::Base)).filter(|base| (2..=36).contains(base)).unwrap_or(10);
+    let cells = picture(forth.machine.data(), "", |cell| {
+        String::from_utf8_lossy(Digits::new(cell.unsigned_abs().into(), cell < 0, base as u64).bare()).into()
+    });
+    let floats = picture(forth.machine.floats(), "F:", |bits| format!("{:?}", f64::from_bits(bits as u64)));
+    let radix = if base == 10 { String::new() } else { format!(" (base {base})") };
+    forth.console.flush().map_err(|error| forth.output_failed(error))?;
+    let gap = if forth.console.line_is_open { " " } else { "" };
+    let (dim, plain) =
+        if super::errors::wants_colour(&std::io::stdout()) { ("\x1b[2m", "\x1b[0m") } else { ("", "") };
+    forth.print(format_args!("{gap}{dim}ok{cells}{floats}{radix}{plain}\n"))
+}
+
+fn picture(stack: &Stack, label: &str, show: impl Fn(i64) -> String) -> String {
+    let depth = stack.depth().max(0) as usize;
+    if depth == 0 {
+        return String::new();
+    }
+    let items = (0..depth.min(SHOWN_ITEMS)).rev().flat_map(|index| stack.peek(index)).map(show);
+    let hidden = if depth > SHOWN_ITEMS { "... " } else { "" };
+    format!(" {label}<{depth}> {hidden}{}", items.collect::<Vec<_>>().join(" "))
+}

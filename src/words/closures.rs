@@ -1,0 +1,36 @@
+//! Words that the Rust program around the system defines while it runs.
+
+use crate::dictionary::Meaning;
+use crate::interpreter::builtin::{WordSet, word};
+use crate::interpreter::{Extension, Forth};
+use crate::runtime::{Outcome, Throw};
+use std::rc::Rc;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Closures",
+    source: None,
+    prepare: None,
+    words: &[word(
+        "(closure)",
+        "( i*x number -- j*x )",
+        "Internal: what a Rust closure's word runs.",
+        |forth| {
+            let number = forth.pop()? as usize;
+            forth.state::<Closures>().0.get(number).cloned().ok_or(Throw::BAD_ADDRESS)?(forth)
+        },
+    )],
+};
+
+pub type Closure = Rc<dyn Fn(&mut Forth) -> Outcome>;
+
+#[derive(Default)]
+struct Closures(Vec<Closure>);
+
+impl Extension for Closures {}
+
+pub fn define(forth: &mut Forth, name: &str, closure: Closure) -> Outcome {
+    let (number, action) = (forth.state::<Closures>().0.len(), forth.builtin("(closure)")?);
+    forth.state::<Closures>().0.push(closure);
+    forth.compiler.next_name = Some(name.into());
+    forth.define(Meaning::Created { body: number as i64, action: Some(action) }).map(drop)
+}
