@@ -261,6 +261,14 @@ impl Forth {
         self.ready(word)
     }
 
+    /// Gives a variable from a word set's text its first value.
+    pub fn set_variable(&mut self, name: &str, value: i64) -> Outcome {
+        let word = self.builtin(name)?;
+        self.execute(word)?;
+        let address = self.pop()?;
+        self.machine.memory.store(address, value)
+    }
+
     #[cold]
     pub(super) fn read_builtin(&mut self, word: WordId) -> Outcome {
         let (file, start) =

@@ -103,12 +103,18 @@ impl Forth {
         if prim == Prim::BRANCH_IF_ZERO && self.fuse_question_dup(label)? {
             return Ok(());
         }
+        self.limit_scope(label)?;
+        self.compile(prim, label as i64)
+    }
+
+    /// Makes only the locals that are visible here visible after a label.
+    pub fn limit_scope(&mut self, label: usize) -> Outcome {
         let definition = self.definition()?;
         let (locals, scope) = (&definition.locals, &mut definition.labels.all[label].scope);
         if !definition.labels.unreachable {
             *scope = Some(scope.map_or(locals.scope, |earlier| locals.common(earlier, locals.scope)));
         }
-        self.compile(prim, label as i64)
+        Ok(())
     }
 
     /// `?dup if` and `?dup 0= if` become branches with a known stack depth on each side.

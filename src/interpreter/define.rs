@@ -50,6 +50,11 @@ impl Forth {
         self.define(Meaning::Created { body, action })
     }
 
+    /// Says what >BODY gives for a word whose meaning has no body.
+    pub fn set_body(&mut self, word: WordId, body: i64) -> Outcome {
+        self.machine.memory.store(self.dictionary.header(word) + 8, body)
+    }
+
     /// Appends to data space.
     #[inline]
     pub fn append(&mut self, bytes: &[u8]) -> Outcome {

@@ -8,6 +8,7 @@ mod control;
 mod define;
 mod extensions;
 mod input;
+mod literals;
 mod locals;
 mod marker;
 pub mod number;
@@ -22,7 +23,7 @@ pub use console::Console;
 pub use control::Control;
 pub use extensions::Extension;
 pub use input::{Input, Source, SourceKind, is_blank};
-pub use locals::{Local, LocalKind};
+pub use locals::{LARGEST_FRAME, Local, LocalKind};
 pub use report::{Leaving, Report, quote};
 pub use sources::{FileId, Location, Sources};
 

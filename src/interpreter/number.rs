@@ -34,12 +34,26 @@ pub fn parse(text: &[u8], base: i64) -> Option<Number> {
     integer(text, base).or_else(|| float_literal(text).filter(|_| base == 10).map(Number::Float))
 }
 
-/// A single or double, with Gforth's prefixes; a sign may stand before or after the prefix.
+/// A single or double.
+#[inline]
 pub fn integer(text: &[u8], base: i64) -> Option<Number> {
+    let (value, after_point) = wide_integer(text, base)?;
+    Some(after_point.map_or(Number::Single(value as i64), |places| Number::Double(value, places)))
+}
+
+/// The value of the digits that a text starts with.
+pub fn leading_digits(text: &[u8], base: i64) -> i128 {
+    let mut value = 0;
+    accumulate(&mut value, text, base);
+    value as i128
+}
+
+/// An integer with Gforth's prefixes, before or after its sign, and the digits after its last point.
+pub fn wide_integer(text: &[u8], base: i64) -> Option<(i128, Option<usize>)> {
     let (negative, text) = strip_sign(text);
     let (base, text) = match text {
         [b'\'', quoted @ ..] => {
-            return character(quoted).map(|code| Number::Single(if negative { -code } else { code }));
+            return character(quoted).map(|code| ((if negative { -code } else { code }).into(), None));
         }
         [b'$', rest @ ..] => (16, rest),
         [b'0', b'x' | b'X', rest @ ..] if base < 34 => (16, rest),
@@ -52,17 +66,17 @@ pub fn integer(text: &[u8], base: i64) -> Option<Number> {
 }
 
 #[inline]
-fn digits(negative: bool, mut text: &[u8], base: i64) -> Option<Number> {
+fn digits(negative: bool, mut text: &[u8], base: i64) -> Option<(i128, Option<usize>)> {
     let (mut value, mut after_point) = (0, None);
     let mut count = accumulate(&mut value, text, base);
-    (count > 0).then_some(())?;
-    while let Some((b'.', rest)) = text[count..].split_first() {
+    let mut any = count > 0;
+    while let Some((separator @ (b'.' | b'_'), rest)) = text[count..].split_first() {
         (text, count) = (rest, accumulate(&mut value, rest, base));
-        after_point = Some(count);
+        after_point = if *separator == b'.' { Some(count) } else { after_point.map(|places| places + count) };
+        any |= count > 0;
     }
     let value = (if negative { value.wrapping_neg() } else { value }) as i128;
-    (count == text.len())
-        .then(|| after_point.map_or(Number::Single(value as i64), |places| Number::Double(value, places)))
+    (any && count == text.len()).then_some((value, after_point))
 }
 
 /// One byte or UTF-8 character, with or without a closing quote.

@@ -1,7 +1,7 @@
 //! The text interpreter: finds each name or number, and runs or compiles it.
 
 use super::input::skip_byte_order_mark;
-use super::number::{self, Number};
+use super::number::Number;
 use super::{FileId, Forth, SourceKind};
 use crate::dictionary::{ListId, Meaning};
 use crate::ir::WordId;
@@ -64,9 +64,13 @@ impl Forth {
         if compiling && let Some(local) = self.compiler.find_local(&name) {
             return self.compile_local_fetch(local);
         }
-        let Some(found) = self.find_name(&name)? else {
-            let number = number::parse(&name, self.get(Cell::Base)).ok_or_else(|| self.undefined(name))?;
-            return if compiling { self.compile_number(number) } else { self.push_number(number) };
+        let found = match self.find_name(&name)? {
+            Some(found) => found,
+            None => match self.parse_number(&name) {
+                Some(number) if compiling => return self.compile_number(number),
+                Some(number) => return self.push_number(number),
+                None => self.word_for_prefix(name)?,
+            },
         };
         let word = self.dictionary.resolve(found);
         match self.compilation(found) {

@@ -6,6 +6,7 @@ use crate::native::Frame;
 use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind};
 
 const LONGEST_BACKTRACE: usize = 64;
+const FIRST_DECLARED_CODE: i64 = -2048;
 const LONGEST_QUOTATION: usize = 200;
 
 /// Everything that is known about an error.
@@ -107,7 +108,9 @@ impl Forth {
         let bad_address = fault.filter(|_| code == Throw::BAD_ADDRESS.code);
         self.errors.last = Report {
             code,
-            message: bad_address.map(|(_, address)| format!("invalid memory address ${address:X}")),
+            message: bad_address
+                .map(|(_, address)| format!("invalid memory address ${address:X}"))
+                .or_else(|| self.declared_message(code)),
             position: source.token,
             evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),
             includes,
@@ -128,6 +131,20 @@ impl Forth {
         [self.machine.data(), self.machine.floats(), self.machine.locals()]
             .iter()
             .for_each(|stack| stack.clear());
+    }
+
+    /// The message that `exception` gave a code. Its table holds an address and a length for each.
+    fn declared_message(&self, code: i64) -> Option<String> {
+        let (memory, table) = (&self.machine.memory, self.get(Cell::Messages));
+        let offset = FIRST_DECLARED_CODE.checked_sub(code)?.checked_mul(16)?;
+        (table != 0 && (0..memory.fetch(table).ok()?).contains(&offset)).then_some(())?;
+        let [length, address] = [8, 16].map(|field| memory.fetch(table + offset + field).ok());
+        memory.bytes(address?, length?).ok().map(|text| String::from_utf8_lossy(&text).into_owned())
+    }
+
+    /// Forgets the last error, so that the next THROW of its code is reported afresh.
+    pub fn forget_error(&mut self) {
+        self.errors.last = Report::default();
     }
 
     /// What an error that reached the top means: an order to leave, or a report.

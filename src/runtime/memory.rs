@@ -6,6 +6,7 @@
 //!
 //! It is mapped low when that is free, so that its addresses fit instructions' displacements.
 
+use super::heap::Heap;
 use super::mapping::{Mapping, PAGE};
 use super::signals::{Activation, Layout};
 use super::{Outcome, Throw};
@@ -36,6 +37,9 @@ pub enum Cell {
     FloatBottom,
     ReturnBottom,
     LocalsBottom,
+    Places,
+    Precision,
+    Messages,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -95,6 +99,7 @@ pub struct Memory {
     bounds: [usize; 7],
     /// Bytes handed out so far, by area.
     used: [usize; 5],
+    pub heap: Heap,
     pub(super) layout: *const Layout,
 }
 
@@ -109,7 +114,8 @@ impl Memory {
         for (index, size) in AREA_SIZES.into_iter().chain([data_bytes]).enumerate() {
             bounds[index + 1] = bounds[index] + size;
         }
-        let mut memory = Memory { mapping, bounds, used: [0; 5], layout: std::ptr::null() };
+        let mut memory =
+            Memory { mapping, bounds, used: [0; 5], heap: Heap::default(), layout: std::ptr::null() };
         memory.set(Cell::Here, memory.area(Area::Data).start as i64);
         memory.set(Cell::Base, 10);
         Ok(memory)
@@ -186,6 +192,7 @@ impl Memory {
         let accessible = match start.checked_add(length as usize) {
             _ if length == 0 => true,
             Some(end) if own.contains(&start) => end <= own.end,
+            Some(end) if self.heap.open().contains(&start) => end <= self.heap.open().end,
             Some(end) => self.probe(start..end, for_writing),
             None => false,
         };

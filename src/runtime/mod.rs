@@ -4,6 +4,7 @@
 
 mod code_space;
 mod glue;
+mod heap;
 mod machine;
 mod mapping;
 mod memory;
@@ -94,4 +95,5 @@ standard_codes! {
     FREE_FAILED = -60, "FREE failed";
     RESIZE_FAILED = -61, "RESIZE failed";
     BAD_XCHAR = -77, "malformed extended character";
+    SUBSTITUTION_FAILED = -78, "SUBSTITUTE failed";
 }

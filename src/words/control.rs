@@ -86,7 +86,9 @@ pub static WORDS: WordSet = WordSet {
             forth.compile_branch(Prim::BRANCH, exit)
         }),
         structure("case", "( C: -- case-sys )", "Start a choice by the top item.", |forth| {
-            let end = forth.new_label()?;
+            // The label after the end is the start, for CONTOF and NEXT-CASE.
+            let (end, start) = (forth.new_label()?, forth.new_label()?);
+            forth.place_label(start)?;
             forth.push_control(Control::Case, end)
         }),
         structure(
@@ -101,10 +103,7 @@ pub static WORDS: WordSet = WordSet {
             },
         ),
         structure("endof", "( C: case-sys orig -- case-sys )", "Go on after ENDCASE.", |forth| {
-            let (next, end) = (forth.pop_control(Control::Origin)?, forth.pop_control(Control::Case)?);
-            forth.compile_branch(Prim::BRANCH, end)?;
-            forth.place_label(next)?;
-            forth.push_control(Control::Case, end)
+            end_of(forth, false)
         }),
         structure(
             "endcase",
@@ -122,6 +121,14 @@ pub static WORDS: WordSet = WordSet {
 pub fn then(forth: &mut Forth) -> Outcome {
     let label = forth.pop_control(Control::Origin)?;
     forth.place_label(label)
+}
+
+/// Ends the part after an OF with a branch to the end of the CASE, or to its start.
+pub fn end_of(forth: &mut Forth, again: bool) -> Outcome {
+    let (next, end) = (forth.pop_control(Control::Origin)?, forth.pop_control(Control::Case)?);
+    forth.compile_branch(Prim::BRANCH, end + usize::from(again))?;
+    forth.place_label(next)?;
+    forth.push_control(Control::Case, end)
 }
 
 fn branch_back(forth: &mut Forth, prim: Prim) -> Outcome {

@@ -1,5 +1,6 @@
 //! Core: data space, blocks of memory, and leaving.
 
+use super::parsing::push_copy;
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Extension, Forth, Leaving};
 use crate::runtime::{Area, Cell, Outcome, Throw};
@@ -67,6 +68,12 @@ fn environment(forth: &mut Forth) -> Outcome {
         b"max-d" => &[-1, i64::MAX],
         b"max-ud" => &[-1, -1],
         b"stack-cells" | b"return-stack-cells" => &[forth.machine.data().capacity() as i64],
+        b"#locals" => &[crate::interpreter::LARGEST_FRAME / 8],
+        b"floating-stack" => &[forth.machine.floats().capacity() as i64],
+        b"max-float" => forth.push_float(f64::MAX).map(|()| &[])?,
+        b"max-xchar" => &[char::MAX as i64],
+        b"xchar-maxmem" => &[4],
+        b"xchar-encoding" => return push_copy(forth, b"UTF-8").and_then(|()| forth.push_flag(true)),
         _ => return forth.push_flag(false),
     };
     answer.iter().chain(&[-1]).try_for_each(|&cell| forth.push(cell))

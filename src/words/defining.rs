@@ -66,6 +66,9 @@ pub static WORDS: WordSet = WordSet {
             forth.push(forth.machine.memory.fetch(body)?)
         })
         .compiling(&word("", "( C: \"name\" -- )", "", |forth| {
+            if let Some(local) = forth.parse_local()? {
+                return forth.compile(crate::table::Prim::LOCAL_FETCH, local.offset);
+            }
             let (body, _) = parse_changeable(forth)?;
             forth.compile_literal(body)?;
             forth.compile_builtin("@")
@@ -87,12 +90,9 @@ pub static WORDS: WordSet = WordSet {
 };
 
 static COMPILE_TO: crate::interpreter::builtin::Builtin = word("", "( C: \"name\" -- )", "", |forth| {
-    let rest = forth.get(Cell::ToIn);
-    let name = forth.expect_name()?;
-    if let Some(local) = forth.compiler.find_local(&name) {
+    if let Some(local) = forth.parse_local()? {
         return forth.compile_local_store(local);
     }
-    forth.set(Cell::ToIn, rest);
     let (body, store) = parse_changeable(forth)?;
     forth.compile_literal(body)?;
     forth.compile_word(store)
@@ -107,7 +107,7 @@ pub fn define_value(forth: &mut Forth, fetch: &str, store: &str, content: &[u8])
 }
 
 /// Parses the name of a value or deferred word, and gives its body and the word that stores there.
-fn parse_changeable(forth: &mut Forth) -> Outcome<(i64, WordId)> {
+pub fn parse_changeable(forth: &mut Forth) -> Outcome<(i64, WordId)> {
     let word = forth.parse_word()?;
     let word = &forth.dictionary[word];
     if let (&Meaning::Created { body, .. }, Some(store)) = (&word.meaning, word.to) {

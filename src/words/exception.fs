@@ -9,3 +9,55 @@
 
 \ Throw -1.
 : abort ( -- ) -1 (throw) ;
+
+\ A new THROW code, which is reported with this message.
+: exception ( addr u -- n )
+    save-mem -2048 (messages) $@len 4 rshift - -rot 16 (messages) $+!len 2! ;
+
+\ Internal: push all but the last cell of a CATCH frame. A THROW to it returns from here again, with its code.
+: (try) ( -- 0 ) ( R: -- frame ) 0 r@ sp@ cell+ >r fp@ >r lp@ >r (handler) @ >r >r ;
+
+\ Start a region whose exceptions go, with their code, to its IFERROR, RESTORE or ENDTRY-IFERROR.
+: try ( C: -- orig ) ( R: -- frame )
+    postpone false postpone begin postpone (try) postpone ?dup postpone while postpone nip postpone repeat
+    postpone rp@ postpone (handler) postpone ! postpone ?dup-0=-if ; immediate
+
+\ End the region that TRY started.
+: endtry ( R: frame -- )
+    postpone r> postpone (handler) postpone ! postpone 2rdrop postpone 2rdrop ; immediate
+
+\ Start the part, up to THEN, that runs only after an exception. It is still within the region.
+: iferror ( C: orig1 -- orig2 ) postpone else ; immediate
+
+\ Start the part that runs with or without an exception. It is still within the region.
+: restore ( C: orig -- ) postpone then ; immediate
+
+\ End the region, and start the part, up to THEN, that runs only after an exception.
+: endtry-iferror ( C: orig1 -- orig2 ) ( R: frame -- ) postpone endtry postpone else postpone endtry ; immediate
+
+\ The variable that holds the highest level of assertions that are compiled; 1 at first.
+variable assert-level
+
+\ Internal: skip an assertion whose level is too high.
+: (assert) ( n "text" -- ) assert-level @ > if postpone ( then ;
+
+\ Start a check that is always compiled.
+: assert0( ( "text" -- ) 0 (assert) ; immediate
+
+\ Start a check that is compiled if ASSERT-LEVEL is at least 1.
+: assert1( ( "text" -- ) 1 (assert) ; immediate
+
+\ Start a check that is compiled if ASSERT-LEVEL is at least 2.
+: assert2( ( "text" -- ) 2 (assert) ; immediate
+
+\ Start a check that is compiled if ASSERT-LEVEL is at least 3.
+: assert3( ( "text" -- ) 3 (assert) ; immediate
+
+\ Start a check that is compiled if ASSERT-LEVEL is at least 1.
+: assert( ( "text" -- ) 1 (assert) ; immediate
+
+\ Internal: throw unless an assertion holds.
+: (holds) ( flag -- ) 0= abort" an assertion failed" ;
+
+\ End a check, which throws -2 if the flag is zero.
+: ) ( flag -- ) postpone (holds) ; immediate

@@ -9,9 +9,14 @@ use crate::table::Prim;
 pub static WORDS: WordSet = WordSet {
     name: "Exception",
     source: Some(("exception.fs", include_str!("exception.fs"))),
-    prepare: None,
+    prepare: Some(|forth| forth.set_variable("assert-level", 1)),
     words: &[
         variable("(handler)", Cell::Handler, "Internal: the innermost CATCH frame."),
+        variable("(messages)", Cell::Messages, "Internal: the string that holds the messages of EXCEPTION."),
+        word("nothrow", "( -- )", "Say that the last error is dealt with, so the next is new.", |forth| {
+            forth.forget_error();
+            Ok(())
+        }),
         word(
             "abort\"",
             "( flag -- ) ( C: \"text\" -- )",

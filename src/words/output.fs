@@ -4,8 +4,11 @@
 \ Internal: the bytes of pictured output so far.
 variable (held)
 
+\ Internal: how many of those bytes belong to outer pictures.
+variable (outer)
+
 \ Start pictured output.
-: <# ( -- ) (held) off ;
+: <# ( -- ) (held) off (outer) off ;
 
 \ Put a character before the pictured output.
 : hold ( c -- )
@@ -27,4 +30,12 @@ variable (held)
 : #s ( ud -- 0 0 ) begin # 2dup or 0= until ;
 
 \ End pictured output, and give the text.
-: #> ( xd -- addr u ) 2drop (picture) 512 + (held) @ tuck - swap ;
+: #> ( xd -- addr u ) 2drop (picture) 512 + (held) @ tuck - swap (outer) @ - ;
+
+\ Start pictured output inside another picture, which #>> goes back to.
+: <<# ( -- ) (outer) @ dup hold 8 rshift hold (held) @ (outer) ! ;
+
+\ Release the text of the picture that <<# started.
+: #>> ( -- )
+    (outer) @ dup 0= -17 and throw
+    dup 2 - (held) ! (picture) 512 + swap - w@ wbe (outer) ! ;

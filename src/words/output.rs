@@ -83,11 +83,16 @@ fn spaces(forth: &mut Forth, count: i64) -> Outcome {
 /// Prints at the right of a field of some width, or else with a space after it.
 #[inline]
 pub fn print_number(forth: &mut Forth, value: i128, width: Option<i64>) -> Outcome {
+    print_magnitude(forth, value.unsigned_abs(), value < 0, width)
+}
+
+#[inline]
+pub fn print_magnitude(forth: &mut Forth, magnitude: u128, negative: bool, width: Option<i64>) -> Outcome {
     let base = forth.get(Cell::Base);
     if base < 2 {
         return Err(forth.fail(Throw::BAD_NUMBER, format!("numbers cannot be printed in base {base}")));
     }
-    let digits = Digits::new(value.unsigned_abs(), value < 0, base as u64);
+    let digits = Digits::new(magnitude, negative, base as u64);
     match width {
         Some(width) => spaces(forth, width.saturating_sub(digits.bare().len() as i64))
             .and_then(|()| forth.write(digits.bare())),

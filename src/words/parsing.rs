@@ -235,7 +235,7 @@ struct LastString(Option<Bytes>);
 impl Extension for LastString {}
 
 /// As in Gforth, an interpreted string stays valid.
-fn push_copy(forth: &mut Forth, text: &[u8]) -> Outcome {
+pub fn push_copy(forth: &mut Forth, text: &[u8]) -> Outcome {
     let same = forth.state::<LastString>().0.filter(|last| **last == *text);
     let copy = same.map_or_else(|| forth.machine.memory.keep(Area::System, text), Ok)?;
     forth.state::<LastString>().0 = Some(copy);

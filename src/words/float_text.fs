@@ -1,0 +1,16 @@
+\ How many significant digits F. FE. and FS. print; 15 at first.
+: precision ( -- u ) (precision) @ ;
+
+\ Make F. FE. and FS. print u significant digits.
+: set-precision ( u -- ) (precision) ! ;
+
+\ A float as F>BUF-RDP stores it, in the buffer of pictured output.
+: f>str-rdp ( width places least -- addr width ) ( F: r -- )
+    2>r <# 0 ?do bl hold loop 0 0 #> 2dup 2r> f>buf-rdp ;
+
+\ Print a float as F>BUF-RDP stores it.
+: f.rdp ( width places least -- ) ( F: r -- )
+    2>r <<# 0 ?do bl hold loop 0 0 #> 2dup 2r> f>buf-rdp type #>> ;
+
+\ Print the depth and the items of the float stack.
+: f.s ( -- ) ." <" fdepth 0 dec.r ." > " 0 fdepth -do i 1- fpick e. 1 -loop ;
