@@ -13,10 +13,14 @@ impl ListId {
     pub const ROOT: ListId = ListId(1);
     /// Built-in words that only other built-in words use.
     pub const INTERNAL: ListId = ListId(2);
+    /// A program's own answers to ENVIRONMENT?.
+    pub const ENVIRONMENT: ListId = ListId(3);
+    pub const BUILT_IN: [ListId; 4] = [Self::FORTH, Self::ROOT, Self::INTERNAL, Self::ENVIRONMENT];
 }
 
-#[derive(Clone, Copy, Default)]
 struct List {
+    /// The number by which programs know it.
+    wid: i64,
     newest: Option<WordId>,
     case_sensitive: bool,
 }
@@ -36,18 +40,15 @@ pub struct Lists {
     table: HashTable<(WordId, u32)>,
     /// Searched from the end.
     pub order: Vec<ListId>,
-    pub current: ListId,
 }
 
 impl Default for Lists {
     fn default() -> Lists {
-        let order = vec![ListId::ROOT, ListId::FORTH, ListId::FORTH];
         Lists {
-            lists: vec![List::default(); 3],
+            lists: Vec::new(),
             links: Vec::with_capacity(4096),
             table: HashTable::with_capacity(1700),
-            order,
-            current: ListId::FORTH,
+            order: Vec::new(),
         }
     }
 }
@@ -79,8 +80,18 @@ impl Lists {
         self.lists.len()
     }
 
-    pub fn add(&mut self, case_sensitive: bool) -> ListId {
-        self.lists.push(List { newest: None, case_sensitive });
+    #[inline]
+    pub fn wid(&self, list: ListId) -> i64 {
+        self.lists[list.0 as usize].wid
+    }
+
+    #[inline]
+    pub fn has(&self, list: ListId, wid: i64) -> bool {
+        self.lists.get(list.0 as usize).is_some_and(|list| list.wid == wid)
+    }
+
+    pub fn add(&mut self, wid: i64, case_sensitive: bool) -> ListId {
+        self.lists.push(List { wid, newest: None, case_sensitive });
         ListId(self.lists.len() as u32 - 1)
     }
 
@@ -91,7 +102,12 @@ impl Lists {
 
     /// The revealed words of a list, newest first, those hidden by a later one of their name too.
     pub fn words(&self, list: ListId) -> impl Iterator<Item = WordId> {
-        std::iter::successors(self.lists[list.0 as usize].newest, |word| self.links[word.index()].previous)
+        std::iter::successors(self.lists[list.0 as usize].newest, |&word| self.previous(word))
+    }
+
+    /// The word that was revealed in the same list just before.
+    pub fn previous(&self, word: WordId) -> Option<WordId> {
+        self.links.get(word.index())?.previous
     }
 
     /// The earlier word of the same name and list that revealing `word` hid.

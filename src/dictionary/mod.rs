@@ -56,6 +56,8 @@ pub struct Word {
     pub optimizer: Option<WordId>,
     /// What TO does, with the body's address.
     pub to: Option<WordId>,
+    /// What TO and its kin do instead, with the number of the operation and the xt.
+    pub to_method: Option<WordId>,
 }
 
 impl Word {
@@ -72,6 +74,7 @@ impl Word {
             compilation: None,
             optimizer: None,
             to: None,
+            to_method: None,
         }
     }
 
@@ -123,6 +126,11 @@ impl Dictionary {
         machine.memory.keep(Area::Headers, bytemuck::bytes_of(&header))?;
         self.words.push(word);
         Ok(WordId(self.words.len() as u32 - 1))
+    }
+
+    /// What `>body` gives; zero for a word without data.
+    pub fn data(&self, machine: &Machine, word: WordId) -> Outcome<i64> {
+        machine.memory.fetch(self.header(word) + 8)
     }
 
     /// Makes a named word findable in its list.

@@ -157,6 +157,7 @@ impl Builtins {
 
 impl Forth {
     pub(super) fn install(&mut self, sets: &'static [&'static WordSet]) -> Outcome {
+        self.install_lists()?;
         for prim in Prim::all() {
             self.add_builtin(
                 prim.name.as_bytes(),
@@ -177,6 +178,14 @@ impl Forth {
         sets.iter().filter_map(|set| set.prepare).try_for_each(|prepare| prepare(self))?;
         self.builtins.count = self.dictionary.count();
         Ok(())
+    }
+
+    /// Keeps a built-in word findable after ONLY.
+    pub fn add_to_root(&mut self, name: &str) -> Outcome {
+        let word = self.find_builtin(name.as_bytes()).expect("it is built in");
+        let Word { name, position, .. } = self.dictionary[word];
+        let synonym = Word::new(name, Meaning::Synonym(word), ListId::ROOT, position);
+        self.dictionary.add(&mut self.machine, synonym).map(|synonym| self.dictionary.reveal(synonym))
     }
 
     fn add_builtin(

@@ -19,6 +19,8 @@ pub(super) struct Definition {
     pub labels: Labels,
     pub locals: Locals,
     uses_return_stack: bool,
+    /// For a quotation: STATE and the latest word before it.
+    interrupted: Option<(i64, Option<WordId>)>,
 }
 
 #[derive(Default)]
@@ -76,6 +78,7 @@ impl Forth {
             labels,
             locals: Locals::default(),
             uses_return_stack: false,
+            interrupted: None,
         });
         self.set(Cell::State, -1);
     }
@@ -98,9 +101,33 @@ impl Forth {
 
     /// Ends the innermost definition's code, and goes on with that of `part`, as DOES> does.
     pub fn continue_definition_in(&mut self, part: WordId) -> Outcome {
+        let interrupted = self.definition()?.interrupted;
         let owner = self.close_definition()?;
         self.open_definition(part);
-        self.definition().map(|definition| definition.owner = owner)
+        self.definition().map(|definition| (definition.owner, definition.interrupted) = (owner, interrupted))
+    }
+
+    /// Starts a nameless definition inside whatever is going on.
+    pub fn open_quotation(&mut self) -> Outcome {
+        let word = self.add_nameless(Meaning::Unfinished)?;
+        let interrupted = Some((self.get(Cell::State), self.compiler.latest.replace(word)));
+        self.open_definition(word);
+        self.definition().map(|definition| definition.interrupted = interrupted)
+    }
+
+    pub fn is_in_quotation(&self) -> bool {
+        self.compiler.open.last().is_some_and(|definition| definition.interrupted.is_some())
+    }
+
+    /// Ends a quotation, and goes back to what it interrupted.
+    pub fn close_quotation(&mut self) -> Outcome<WordId> {
+        let Some((state, latest)) = self.definition()?.interrupted else {
+            return Err(self.fail(Throw::UNSTRUCTURED, "there is no `[:` for this to close"));
+        };
+        let word = self.close_definition()?;
+        self.set(Cell::State, state);
+        self.compiler.latest = latest;
+        Ok(word)
     }
 
     /// After an error: drops all but the outermost `depth` open definitions.

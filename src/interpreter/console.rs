@@ -1,6 +1,7 @@
 //! Standard input and output. Output is buffered, and flushed before input is read.
 
 use super::{Forth, Leaving};
+use crate::runtime::os::{Interruptible, RawOutput};
 use crate::runtime::{Outcome, Throw};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 
@@ -9,7 +10,11 @@ const BUFFER_BYTES: usize = 32 << 10;
 /// Gives the next line, or none at the end of input.
 pub type LineReader = fn(&mut Forth) -> Outcome<Option<Vec<u8>>>;
 
+type Diversion = fn(&mut Forth, &[u8]) -> Outcome;
+
 pub struct Console {
+    /// Takes what words print, in place of standard output.
+    pub diversion: Option<Diversion>,
     pending: Vec<u8>,
     output: Box<dyn Write>,
     /// Someone is watching, so nothing waits in the buffer.
@@ -26,9 +31,10 @@ pub struct Console {
 impl Default for Console {
     fn default() -> Console {
         Console {
+            diversion: None,
             pending: Vec::new(),
             unbuffered: io::stdout().is_terminal(),
-            output: Box::new(io::stdout()),
+            output: Box::new(Interruptible(RawOutput)),
             input: None,
             lines_read: 0,
             line_is_open: false,
@@ -69,14 +75,23 @@ impl Console {
         if !self.has_input() {
             self.flush()?;
         }
-        Ok(self.input.get_or_insert_with(|| BufReader::with_capacity(BUFFER_BYTES, Box::new(io::stdin()))))
+        Ok(self.input.get_or_insert_with(|| {
+            BufReader::with_capacity(BUFFER_BYTES, Box::new(Interruptible(io::stdin())))
+        }))
     }
 }
 
 impl Forth {
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> Outcome {
-        self.console.write(bytes).map_err(|error| self.output_failed(error))
+        match self.console.diversion {
+            Some(divert) => divert(self, bytes),
+            None => self.console.write(bytes).map_err(|error| self.output_failed(error)),
+        }
+    }
+
+    pub fn flush_output(&mut self) -> Outcome {
+        self.console.flush().map_err(|error| self.output_failed(error))
     }
 
     pub fn print(&mut self, text: impl std::fmt::Display) -> Outcome {
@@ -88,7 +103,7 @@ impl Forth {
     pub fn output_failed(&mut self, error: io::Error) -> Throw {
         match error.kind() {
             io::ErrorKind::BrokenPipe => self.leave(Leaving::Bye(0)),
-            io::ErrorKind::Interrupted if crate::runtime::take_interrupt() => Throw::INTERRUPTED,
+            _ if crate::runtime::take_interrupt() => Throw::INTERRUPTED,
             _ => self.fail(Throw::OUTPUT_ERROR, format!("input or output failed: {error}")),
         }
     }

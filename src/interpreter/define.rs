@@ -12,7 +12,7 @@ impl Forth {
     }
 
     fn add_word(&mut self, name: Bytes, meaning: Meaning) -> Outcome<WordId> {
-        let word = Word::new(name, meaning, self.dictionary.lists.current, self.input.source.token);
+        let word = Word::new(name, meaning, self.current()?, self.input.source.token);
         self.dictionary.add(&mut self.machine, word)
     }
 
@@ -34,8 +34,29 @@ impl Forth {
     /// Parses a name and defines it.
     pub fn define(&mut self, meaning: Meaning) -> Outcome<WordId> {
         let word = self.define_hidden(meaning)?;
+        self.reveal(word).map(|()| word)
+    }
+
+    /// Makes a word findable, with a warning if it hides another and WARNINGS is on.
+    pub fn reveal(&mut self, word: WordId) -> Outcome {
         self.dictionary.reveal(word);
-        Ok(word)
+        if self.get(Cell::Warnings) != 0 && self.dictionary.lists.hidden_by(word).is_some() {
+            let Word { name, position, .. } = self.dictionary[word];
+            return self.warn(&format!("`{}` is redefined", super::quote(&name)), position);
+        }
+        Ok(())
+    }
+
+    /// Parses a name and defines a colon word whose code `compile` gives.
+    pub fn define_colon(&mut self, compile: impl FnOnce(&mut Forth) -> Outcome) -> Outcome<WordId> {
+        let (state, depth) = (self.get(Cell::State), self.compiler.depth());
+        let word = self.define_hidden(Meaning::Unfinished)?;
+        self.open_definition(word);
+        compile(self)
+            .and_then(|()| self.close_definition())
+            .inspect_err(|_| self.abandon_definitions(depth))?;
+        self.set(Cell::State, state);
+        self.reveal(word).map(|()| word)
     }
 
     /// Aligns HERE, and gives it.
@@ -66,19 +87,25 @@ impl Forth {
         self.compiler.latest.ok_or_else(|| self.fail(Throw::BAD_NAME, "nothing has been defined yet"))
     }
 
+    /// Changes a property of the latest word.
+    pub fn change_latest(&mut self, change: impl FnOnce(&mut Word)) -> Outcome {
+        self.latest().map(|word| change(&mut self.dictionary[word]))
+    }
+
     /// Gives the latest word a new action, as DOES> does.
     pub fn set_does(&mut self, action: WordId) -> Outcome {
         let word = self.latest()?;
         let mut actions = std::iter::successors(Some(action), |&each| self.dictionary.call(each).1);
-        let (Meaning::Created { body, .. }, false) =
-            (self.dictionary[word].meaning.clone(), actions.any(|each| each == word))
-        else {
+        let body = self.dictionary.data(&self.machine, word)?;
+        let has_data =
+            matches!(self.dictionary[word].meaning, Meaning::Created { .. } | Meaning::Constant(_));
+        if !has_data || actions.any(|each| self.dictionary.resolve(each) == word) {
             let message = format!(
                 "DOES> cannot change `{}`, which CREATE did not make",
                 self.dictionary[word].display_name()
             );
             return Err(self.fail(Throw::NOT_CREATED, message));
-        };
+        }
         let uses_return_stack = self.dictionary[action].uses_return_stack;
         let entry = &mut self.dictionary[word];
         (entry.meaning, entry.optimizer, entry.uses_return_stack) =

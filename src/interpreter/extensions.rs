@@ -1,7 +1,7 @@
 //! State that one word set keeps for itself, made when it is first used.
 
-use super::Forth;
-use crate::runtime::Outcome;
+use super::{Forth, Input};
+use crate::runtime::{Memory, Outcome};
 use std::any::{Any, TypeId};
 
 pub trait Extension: Any {
@@ -17,12 +17,19 @@ pub struct Extensions(Vec<(TypeId, Box<dyn Extension>)>);
 impl Forth {
     #[inline]
     pub fn state<T: Extension + Default>(&mut self) -> &mut T {
+        self.state_with_input().0
+    }
+
+    /// As [`Forth::state`], for work that needs memory or the input sources at the same time.
+    #[inline]
+    pub fn state_with_input<T: Extension + Default>(&mut self) -> (&mut T, &mut Memory, &mut Input) {
         let all = &mut self.extensions.0;
         let index = all.iter().position(|(kind, _)| *kind == TypeId::of::<T>()).unwrap_or_else(|| {
             all.push((TypeId::of::<T>(), Box::new(T::default())));
             all.len() - 1
         });
-        (&mut *all[index].1 as &mut dyn Any).downcast_mut().expect("it was filed under its type")
+        let state = (&mut *all[index].1 as &mut dyn Any).downcast_mut().expect("it was filed under its type");
+        (state, &mut self.machine.memory, &mut self.input)
     }
 
     /// Writes out every buffer, even if one fails.

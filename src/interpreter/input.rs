@@ -54,9 +54,18 @@ impl Default for Input {
 }
 
 impl Input {
+    /// Innermost first.
+    pub fn all(&self) -> impl Iterator<Item = &Source> {
+        [&self.source].into_iter().chain(self.outer.iter().rev())
+    }
+
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Source> {
+        [&mut self.source].into_iter().chain(self.outer.iter_mut().rev())
+    }
+
     /// The innermost file being read.
     pub fn file(&self) -> Option<FileId> {
-        self.outer.iter().chain([&self.source]).rev().find_map(|source| match source.kind {
+        self.all().find_map(|source| match source.kind {
             SourceKind::File { file, .. } => Some(file),
             _ => None,
         })

@@ -4,8 +4,9 @@ use super::Forth;
 use crate::dictionary::ListId;
 use crate::ir::WordId;
 use crate::runtime::{Area, Cell, Outcome, Throw};
+use std::path::{Path, PathBuf};
 
-pub(super) struct Mark {
+struct Mark {
     first: WordId,
     latest: Option<WordId>,
     lists: usize,
@@ -13,46 +14,78 @@ pub(super) struct Mark {
     current: ListId,
     here: i64,
     names: usize,
+    included: usize,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    marks: Vec<Mark>,
+    /// The files that REQUIRE will not load again, each with how many came before it.
+    included: std::collections::HashMap<PathBuf, usize, foldhash::fast::FixedState>,
 }
 
 impl Forth {
+    pub fn was_included(&self, file: &Path) -> bool {
+        self.history.included.contains_key(file)
+    }
+
+    pub fn note_included(&mut self, file: PathBuf) {
+        let earlier = self.history.included.len();
+        self.history.included.entry(file).or_insert(earlier);
+    }
+
     /// Notes the present state, and gives the number by which to return to it.
-    pub fn mark(&mut self) -> usize {
-        let lists = &self.dictionary.lists;
-        self.markers.push(Mark {
+    pub fn mark(&mut self) -> Outcome<usize> {
+        let mark = Mark {
             first: WordId(self.dictionary.count() as u32),
             latest: self.compiler.latest,
-            lists: lists.count(),
-            order: lists.order.clone(),
-            current: lists.current,
+            lists: self.dictionary.lists.count(),
+            order: self.order()?.to_vec(),
+            current: self.current()?,
             here: self.get(Cell::Here),
             names: self.machine.memory.used(Area::Names),
-        });
-        self.markers.len() - 1
+            included: self.history.included.len(),
+        };
+        self.history.marks.push(mark);
+        Ok(self.history.marks.len() - 1)
     }
 
     pub fn return_to_mark(&mut self, number: usize) -> Outcome {
-        let first = self.markers.get(number).ok_or(Throw::BAD_FORGET)?.first;
-        let mark = self.markers.swap_remove(number);
-        self.markers.truncate(number);
-        self.forget(first)?;
-        let lists = &mut self.dictionary.lists;
-        lists.truncate(mark.lists);
-        (lists.order, lists.current, self.compiler.latest) = (mark.order, mark.current, mark.latest);
+        let mark = self.history.marks.drain(number.min(self.history.marks.len())..).next();
+        let mark = mark.ok_or(Throw::BAD_FORGET)?;
+        self.forget(mark.first)?;
+        self.dictionary.lists.truncate(mark.lists);
+        self.compiler.latest = mark.latest;
         self.set(Cell::Here, mark.here);
         self.machine.memory.rewind(Area::Names, mark.names);
+        if self.history.included.len() > mark.included {
+            self.history.included.retain(|_, earlier| *earlier < mark.included);
+        }
+        self.set_current(mark.current);
+        self.set_order(mark.order)
+    }
+
+    /// What FORGET does: the data of the removed words goes too, but word lists stay.
+    pub fn forget_from(&mut self, first: WordId) -> Outcome {
+        let in_use = self.machine.memory.area(Area::Data).start as i64..self.get(Cell::Here);
+        let later = (first.0..self.dictionary.count() as u32).map(WordId);
+        let mut bodies = later.filter_map(|word| self.dictionary.data(&self.machine, word).ok());
+        let here = bodies.find(|body| in_use.contains(body)).unwrap_or(in_use.end);
+        self.forget(first)?;
+        self.set(Cell::Here, here);
         Ok(())
     }
 
     /// Removes `first` and every later word, with their code.
-    pub fn forget(&mut self, first: WordId) -> Outcome {
+    fn forget(&mut self, first: WordId) -> Outcome {
         if self.builtins.includes(first) {
             return Err(self.fail(Throw::BAD_FORGET, "a built-in word cannot be forgotten"));
         }
         while self.compiler.defining().is_some_and(|word| word >= first) {
             self.abandon_definitions(self.compiler.depth() - 1);
         }
-        self.markers.truncate(self.markers.partition_point(|mark| mark.first < first));
+        let marks = &mut self.history.marks;
+        marks.truncate(marks.partition_point(|mark| mark.first < first));
         self.compiler.latest = self.compiler.latest.filter(|&latest| latest < first);
         let kept = self.native.forget(&self.dictionary, &mut self.machine, first);
         self.dictionary.forget(&mut self.machine, first, kept);

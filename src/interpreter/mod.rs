@@ -12,6 +12,7 @@ mod literals;
 mod locals;
 mod marker;
 pub mod number;
+mod order;
 mod outer;
 mod render;
 mod report;
@@ -24,6 +25,7 @@ pub use control::Control;
 pub use extensions::Extension;
 pub use input::{Input, Source, SourceKind, is_blank};
 pub use locals::{LARGEST_FRAME, Local, LocalKind};
+pub use order::LONGEST_ORDER;
 pub use report::{Leaving, Report, quote};
 pub use sources::{FileId, Location, Sources};
 
@@ -45,7 +47,9 @@ pub struct Forth {
     pub input: Input,
     pub sources: Sources,
     pub console: Console,
-    markers: Vec<marker::Mark>,
+    /// The wid of the first list of the order, by which a store into CONTEXT is noticed.
+    context: i64,
+    history: marker::History,
     errors: report::Errors,
     extensions: extensions::Extensions,
     reentries: u32,
@@ -67,7 +71,8 @@ impl Forth {
             input: Input::default(),
             sources: Sources::default(),
             console: Console::default(),
-            markers: Vec::new(),
+            context: 0,
+            history: marker::History::default(),
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),
             reentries: 0,

@@ -17,6 +17,7 @@ impl Forth {
     /// Finds a name in the search order. The result may be a synonym.
     #[inline]
     pub fn find_name(&mut self, name: &[u8]) -> Outcome<Option<WordId>> {
+        self.order()?;
         let found =
             if self.builtins.is_reading() { self.find_builtin(name) } else { self.dictionary.find(name) };
         found.map(|word| self.ready(word)).transpose()
@@ -29,8 +30,9 @@ impl Forth {
     /// Reads a built-in word's source if that has not happened yet. Every word given out passes here.
     #[inline]
     pub fn ready(&mut self, word: WordId) -> Outcome<WordId> {
-        if matches!(self.dictionary[word].meaning, Meaning::Unread) {
-            self.read_builtin(word)?;
+        let meant = self.dictionary.resolve(word);
+        if matches!(self.dictionary[meant].meaning, Meaning::Unread) {
+            self.read_builtin(meant)?;
         }
         Ok(word)
     }
@@ -119,22 +121,26 @@ impl Forth {
         Ok(())
     }
 
-    /// Interprets a kept text. `id` is what SOURCE-ID gives meanwhile.
-    pub fn interpret_file(&mut self, file: FileId, id: i64) -> Outcome {
+    /// Runs `action` with a kept text as the input source. `id` is what SOURCE-ID gives meanwhile.
+    pub fn with_file(
+        &mut self,
+        file: FileId,
+        id: i64,
+        action: impl FnOnce(&mut Forth) -> Outcome,
+    ) -> Outcome {
         let text = self.sources.text(file);
         let start = text.len() - skip_byte_order_mark(text).len();
-        self.with_source(
-            SourceKind::File { file, line: start, next: start },
-            id,
-            Bytes::EMPTY,
-            Forth::interpret_lines,
-        )
+        self.with_source(SourceKind::File { file, line: start, next: start }, id, Bytes::EMPTY, action)
+    }
+
+    pub fn interpret_standard_input(&mut self) -> Outcome {
+        self.with_source(SourceKind::User, 0, Bytes::EMPTY, Forth::interpret_lines)
     }
 
     /// Interprets text that comes from no file, under a name for messages.
     pub fn interpret_text(&mut self, name: &str, text: &[u8]) -> Outcome {
         let file = self.sources.add(Path::new(name), text.to_vec().into(), 1);
-        self.interpret_file(file, -1)
+        self.with_file(file, -1, Forth::interpret_lines)
     }
 
     /// Runs `action`, which must finish every definition that it starts.

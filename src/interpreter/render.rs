@@ -3,7 +3,7 @@
 use super::input::is_blank;
 use super::{Forth, Report};
 use crate::ir::Position;
-use crate::runtime::Throw;
+use crate::runtime::{Outcome, Throw};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 /// How much of a very long line is shown on each side of the marked word.
@@ -13,8 +13,15 @@ const SHOWN_FRAMES: usize = 16;
 impl Forth {
     /// What went wrong, in a few words.
     pub fn cause(&self, report: &Report) -> String {
-        let standard = Throw::new(report.code).standard_message().map(str::to_owned);
-        report.message.clone().or(standard).unwrap_or_else(|| format!("uncaught THROW of {}", report.code))
+        report.message.clone().unwrap_or_else(|| Throw::new(report.code).description())
+    }
+
+    /// Writes a line to standard error, after the output that came before it.
+    pub fn warn(&mut self, message: &str, position: Position) -> Outcome {
+        self.flush_output()?;
+        let line = format!("{}: warning: {message}\n", self.place(position));
+        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes())
+            .map_err(|error| self.output_failed(error))
     }
 
     fn place(&self, position: Position) -> String {

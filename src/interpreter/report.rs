@@ -37,6 +37,8 @@ pub enum Leaving {
 pub(super) struct Errors {
     pub last: Report,
     pub leaving: Option<Leaving>,
+    /// The newest ior, and what to say if the program throws it.
+    explanation: Option<(i64, String)>,
 }
 
 /// Text for a message, cut short if it is very long.
@@ -59,6 +61,15 @@ impl Forth {
         let throw = self.fail(throw, message);
         self.errors.last.position = position;
         throw
+    }
+
+    /// Keeps a message for an ior, in case the program throws it.
+    #[cold]
+    pub fn explain(&mut self, ior: Throw, message: String) {
+        self.errors.explanation = Some((ior.code, message));
+        if self.errors.last.code == ior.code {
+            self.forget_error();
+        }
     }
 
     /// The error for a name, in the current line, that is not defined.
@@ -106,10 +117,13 @@ impl Forth {
             includes.map(|(outer, _)| outer.token).filter(|&token| token != Position::default()).collect();
         includes.reverse();
         let bad_address = fault.filter(|_| code == Throw::BAD_ADDRESS.code);
+        let explanation =
+            self.errors.explanation.take_if(|(ior, _)| *ior == code).map(|(_, message)| message);
         self.errors.last = Report {
             code,
             message: bad_address
                 .map(|(_, address)| format!("invalid memory address ${address:X}"))
+                .or(explanation)
                 .or_else(|| self.declared_message(code)),
             position: source.token,
             evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),

@@ -12,6 +12,8 @@ struct File {
     text: Cow<'static, [u8]>,
     start: u32,
     first_line: usize,
+    /// An offset and the line feeds before it, so that locating line after line takes linear time.
+    counted: std::cell::Cell<(usize, usize)>,
 }
 
 #[derive(Default)]
@@ -61,7 +63,7 @@ impl Sources {
         // Beyond 4 GiB of source, positions are no longer told apart.
         let start = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
         let id = FileId(self.files.len() as u32);
-        self.files.push(File { path: path.into(), text, start, first_line });
+        self.files.push(File { path: path.into(), text, start, first_line, counted: Default::default() });
         self.by_path.insert(path.into(), id);
         id
     }
@@ -99,9 +101,11 @@ impl Sources {
 
     pub fn locate(&self, position: Position) -> Option<Location<'_>> {
         let (file, offset) = self.find(position)?;
-        let File { path, text, first_line, .. } = &self.files[file.0 as usize];
+        let File { path, text, first_line, counted, .. } = &self.files[file.0 as usize];
         let start = memchr::memrchr(b'\n', &text[..offset]).map_or(0, |end| end + 1);
-        let line_number = first_line + memchr::memchr_iter(b'\n', &text[..start]).count();
+        let (from, before) = Some(counted.get()).filter(|&(from, _)| from <= start).unwrap_or_default();
+        counted.set((start, before + memchr::memchr_iter(b'\n', &text[from..start]).count()));
+        let line_number = first_line + counted.get().1;
         let (line, _) = line_at(text, start);
         Some(Location { file, path, line_number, line, offset: (offset - start).min(line.len()) })
     }

@@ -70,6 +70,13 @@ impl Forth {
         self.push(xt)
     }
 
+    /// Pushes zero for none. The program may execute a name token, so it counts as an xt.
+    #[inline]
+    pub fn push_name_token(&mut self, word: Option<WordId>) -> Outcome {
+        let token = word.map_or(0, |word| self.xt(word));
+        self.push(token)
+    }
+
     pub fn pop_xt(&mut self) -> Outcome<WordId> {
         let xt = self.pop()?;
         self.word_at(xt)

@@ -8,6 +8,7 @@ mod heap;
 mod machine;
 mod mapping;
 mod memory;
+pub mod os;
 mod signals;
 mod stack;
 pub mod terminal;
@@ -48,6 +49,18 @@ macro_rules! standard_codes {
 impl Throw {
     pub const fn new(code: i64) -> Throw {
         Throw { code, reported: false }
+    }
+
+    /// What the code means. Those just below -512 are the system's error numbers, as in Gforth.
+    pub fn description(self) -> String {
+        match (self.standard_message(), self.code) {
+            (Some(message), _) => message.into(),
+            (None, -645..-512) => {
+                let text = std::io::Error::from_raw_os_error((-512 - self.code) as i32).to_string();
+                text.split(" (os error").next().unwrap_or_default().into()
+            }
+            (None, code) => format!("uncaught THROW of {code}"),
+        }
     }
 }
 

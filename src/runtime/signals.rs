@@ -122,10 +122,15 @@ pub fn catch_interrupts() {
     install(libc::SIGINT, on_interrupt);
 }
 
+#[inline]
+pub fn interrupt_is_waiting() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
 /// Whether an interrupt is waiting; it then waits no more.
 #[inline]
 pub fn take_interrupt() -> bool {
-    INTERRUPTED.load(Relaxed) && INTERRUPTED.swap(false, Relaxed)
+    interrupt_is_waiting() && INTERRUPTED.swap(false, Relaxed)
 }
 
 type SavedRegisters = [i64; 23];

@@ -2,12 +2,12 @@
 
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Forth, number};
-use crate::runtime::{Cell, Outcome};
+use crate::runtime::{Cell, Outcome, Throw};
 use crate::table::Prim;
 
 pub static WORDS: WordSet = WordSet {
     name: "Compiling words",
-    source: None,
+    source: Some(("compiling.fs", include_str!("compiling.fs"))),
     prepare: Some(|forth| {
         for (name, optimizer) in [("pick", "(pick,)"), ("roll", "(roll,)")] {
             let word = forth.dictionary.find(name.as_bytes()).expect("it is built in");
@@ -43,13 +43,42 @@ pub static WORDS: WordSet = WordSet {
             postpone(forth, name)
         })
         .compile_only(),
+        word("]]", "( C: \"names\" -- )", "Postpone every word up to `[[`.", |forth| {
+            let start = forth.input.source.token;
+            while let Some(name) = forth.next_name()? {
+                if *name == *b"[[" {
+                    return Ok(());
+                }
+                forth.blame(name);
+                postpone(forth, name)?;
+            }
+            Err(forth.fail_at(Throw::END_OF_FILE, "the input ends before this has its `[[`", start))
+        })
+        .compile_only(),
+        word("(')", "( \"name\" -- nt )", "The name token of a word.", |forth| {
+            let word = forth.parse_name_token()?;
+            forth.push_xt(word)
+        }),
+        word(
+            "[:",
+            "( -- )",
+            "Start a quotation: a nameless definition, which may lie in another.",
+            Forth::open_quotation,
+        )
+        .immediate(),
+        word(";]", "( -- xt ) ( C: -- )", "End a quotation.", |forth| {
+            let word = forth.close_quotation()?;
+            let xt = forth.xt(word);
+            if forth.is_compiling() { forth.compile_literal(xt) } else { forth.push(xt) }
+        })
+        .compile_only(),
         word("[compile]", "( C: \"name\" -- )", "Compile a word even if it is immediate.", |forth| {
             let name = forth.parse_name_token()?;
             forth.compile_word(forth.compilation(name).0)
         })
         .compile_only(),
         word("recurse", "( C: -- )", "Compile a call to the current definition.", |forth| {
-            let word = forth.compiler.defining().ok_or(crate::runtime::Throw::COMPILE_ONLY)?;
+            let word = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;
             forth.compile_plainly(word)
         })
         .compile_only(),

@@ -6,7 +6,7 @@ use crate::runtime::{Outcome, Throw};
 
 pub static WORDS: WordSet = WordSet {
     name: "Conditional compilation",
-    source: None,
+    source: Some(("conditional.fs", include_str!("conditional.fs"))),
     prepare: None,
     words: &[
         word("[if]", "( flag -- )", "If the flag is zero, skip to [ELSE] or [THEN].", |forth| {

@@ -17,7 +17,7 @@ pub const fn structure(
 
 pub static WORDS: WordSet = WordSet {
     name: "Control structures",
-    source: None,
+    source: Some(("control.fs", include_str!("control.fs"))),
     prepare: None,
     words: &[
         structure(
@@ -37,6 +37,7 @@ pub static WORDS: WordSet = WordSet {
             },
         ),
         structure("then", "( C: orig -- )", "End an IF.", then),
+        structure("ahead", "( C: -- orig )", "Go on after THEN.", |forth| forth.branch_forward(Prim::BRANCH)),
         structure("begin", "( C: -- dest )", "Start a loop.", |forth| {
             let label = forth.new_label()?;
             forth.place_label(label)?;

@@ -28,3 +28,6 @@
 
 \ The address of the data of a word that CREATE made.
 : >body ( xt -- addr ) cell+ @ ;
+
+\ The same as `,`.
+: a, ( addr -- ) , ;

@@ -1,6 +1,6 @@
 //! Core: data space, blocks of memory, and leaving.
 
-use super::parsing::push_copy;
+use super::copies::push_lasting;
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Extension, Forth, Leaving};
 use crate::runtime::{Area, Cell, Outcome, Throw};
@@ -17,6 +17,9 @@ pub static WORDS: WordSet = WordSet {
         variable("dp", Cell::Here, "The variable that holds HERE."),
         variable("base", Cell::Base, "The variable that holds the radix of numbers."),
         variable("sp0", Cell::DataBottom, "The variable that holds SP@ of the empty stack."),
+        variable("fp0", Cell::FloatBottom, "The variable that holds FP@ of the empty float stack."),
+        variable("rp0", Cell::ReturnBottom, "The variable that holds RP@ of the empty return stack."),
+        variable("lp0", Cell::LocalsBottom, "The variable that holds LP@ of the empty locals stack."),
         word("allot", "( n -- )", "Reserve n bytes of data space, or give them back.", |forth| {
             let size = forth.pop()?;
             forth.machine.memory.allot(size).map(drop)
@@ -63,6 +66,7 @@ fn environment(forth: &mut Forth) -> Outcome {
         b"/pad" => &[4096],
         b"address-unit-bits" => &[8],
         b"floored" => &[-1],
+        b"wordlists" => &[crate::interpreter::LONGEST_ORDER as i64],
         b"max-n" => &[i64::MAX],
         b"max-u" => &[-1],
         b"max-d" => &[-1, i64::MAX],
@@ -73,7 +77,7 @@ fn environment(forth: &mut Forth) -> Outcome {
         b"max-float" => forth.push_float(f64::MAX).map(|()| &[])?,
         b"max-xchar" => &[char::MAX as i64],
         b"xchar-maxmem" => &[4],
-        b"xchar-encoding" => return push_copy(forth, b"UTF-8").and_then(|()| forth.push_flag(true)),
+        b"xchar-encoding" => return push_lasting(forth, b"UTF-8").and_then(|()| forth.push_flag(true)),
         _ => return forth.push_flag(false),
     };
     answer.iter().chain(&[-1]).try_for_each(|&cell| forth.push(cell))

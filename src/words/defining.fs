@@ -1,8 +1,11 @@
-\ Define a word that gives the address of u new bytes.
-: buffer: ( u "name" -- ) create allot ;
+\ Define a word that gives the address of u zero bytes.
+: buffer: ( u "name" -- ) create here swap dup allot erase ;
 
-\ The xt that the deferred word xt1 runs.
-: defer@ ( xt1 -- xt2 ) >body @ ;
+\ The same as VARIABLE.
+: user ( "name" -- ) variable ;
 
-\ Make the deferred word xt1 run xt2.
-: defer! ( xt2 xt1 -- ) >body ! ;
+\ The same as VARIABLE.
+: avariable ( "name" -- ) variable ;
+
+\ The same as CONSTANT.
+: aconstant ( addr "name" -- ) constant ;

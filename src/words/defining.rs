@@ -1,8 +1,10 @@
 //! Core: words that define words.
 
+use super::values::define_with_copy;
 use crate::dictionary::Meaning;
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
+use crate::interpreter::number::Number;
 use crate::ir::WordId;
 use crate::runtime::{Cell, Outcome, Throw};
 
@@ -21,14 +23,16 @@ pub static WORDS: WordSet = WordSet {
             forth.push_xt(word)
         }),
         word(";", "( C: -- )", "End a colon definition, and make it findable.", |forth| {
+            if forth.is_in_quotation() {
+                return Err(forth.fail(Throw::UNSTRUCTURED, "the definition ends with `[:` still open"));
+            }
             let word = forth.close_definition()?;
-            forth.dictionary.reveal(word);
             forth.set(Cell::State, 0);
-            Ok(())
+            forth.reveal(word)
         })
         .compile_only(),
         word("immediate", "( -- )", "Make the latest word run even while compiling.", |forth| {
-            forth.latest().map(|word| forth.dictionary[word].immediate = true)
+            forth.change_latest(|word| word.immediate = true)
         }),
         word("create", "( \"name\" -- )", "Define a word that gives the address HERE has now.", |forth| {
             forth.create(None).map(drop)
@@ -39,46 +43,48 @@ pub static WORDS: WordSet = WordSet {
         }),
         word("constant", "( x \"name\" -- )", "Define a word that gives x.", |forth| {
             let value = forth.pop()?;
-            forth.define(Meaning::Constant(value)).map(drop)
-        }),
-        word("value", "( x \"name\" -- )", "Define a word that gives x until TO changes it.", |forth| {
-            let value = forth.pop()?;
-            define_value(forth, "@", "!", &value.to_le_bytes())
-        }),
-        word("defer", "( \"name\" -- )", "Define a word that runs whatever IS gives it.", |forth| {
-            let unset = forth.builtin("(unset)")?;
-            define_value(forth, "perform", "!", &forth.dictionary.header(unset).to_le_bytes())
-        }),
-        word("(unset)", "( -- )", "Internal: what a new DEFER runs.", |forth| {
-            Err(forth.fail(Throw::UNSUPPORTED, "a deferred word ran before IS gave it an action"))
+            define_with_copy(forth, Meaning::Constant(value), &[value]).map(drop)
         }),
         word("does>", "( C: -- )", "Make the rest of the definition the action of the latest word.", does)
             .immediate(),
-        word("set-does>", "( xt -- )", "Make the latest word push its body and run xt.", |forth| {
-            let action = forth.pop_xt()?;
-            forth.set_does(action)
+        word(
+            "const-does>",
+            "( i*x ncells nfloats \"name\" -- )",
+            "Define a word that pushes these items and runs the rest.",
+            |forth| {
+                let part = forth.add_nameless(Meaning::Unfinished)?;
+                hand_over(forth, part, "(const-does>)")
+            },
+        )
+        .compile_only(),
+        word(
+            "(const-does>)",
+            "( i*x ncells nfloats xt -- )",
+            "Internal: what CONST-DOES> compiles.",
+            const_does,
+        ),
+        word("synonym", "( \"new\" \"old\" -- )", "Give a word a second name.", |forth| {
+            let synonym = forth.define_hidden(Meaning::Unfinished)?;
+            let old = forth.parse_name_token()?;
+            let (word, immediate) = (forth.dictionary.resolve(old), forth.dictionary[old].immediate);
+            let entry = &mut forth.dictionary[synonym];
+            (entry.meaning, entry.immediate) = (Meaning::Synonym(word), immediate);
+            forth.reveal(synonym)
         }),
-        word("to", "( i*x \"name\" -- )", "Give a value or local a new content.", to).compiling(&COMPILE_TO),
-        word("is", "( i*x \"name\" -- )", "Make a deferred word run the xt on the stack.", to)
-            .compiling(&COMPILE_TO),
-        word("action-of", "( \"name\" -- xt )", "The xt that a deferred word runs.", |forth| {
-            let (body, _) = parse_changeable(forth)?;
-            forth.push(forth.machine.memory.fetch(body)?)
-        })
-        .compiling(&word("", "( C: \"name\" -- )", "", |forth| {
-            if let Some(local) = forth.parse_local()? {
-                return forth.compile(crate::table::Prim::LOCAL_FETCH, local.offset);
+        word("alias", "( xt \"name\" -- )", "Define a word that runs xt, and is not immediate.", |forth| {
+            let word = forth.pop_xt().map(|name| forth.dictionary.resolve(name))?;
+            if forth.compilation(word).1 {
+                forth.define_colon(|forth| forth.compile_plainly(word)).map(drop)
+            } else {
+                forth.define(Meaning::Synonym(word)).map(drop)
             }
-            let (body, _) = parse_changeable(forth)?;
-            forth.compile_literal(body)?;
-            forth.compile_builtin("@")
-        })),
+        }),
         word(
             "marker",
             "( \"name\" -- )",
             "Define a word that removes itself and all later words.",
             |forth| {
-                let (mark, action) = (forth.mark(), forth.builtin("(marker)")?);
+                let (mark, action) = (forth.mark()?, forth.builtin("(marker)")?);
                 forth.define(Meaning::Created { body: mark as i64, action: Some(action) }).map(drop)
             },
         ),
@@ -89,39 +95,6 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
-static COMPILE_TO: crate::interpreter::builtin::Builtin = word("", "( C: \"name\" -- )", "", |forth| {
-    if let Some(local) = forth.parse_local()? {
-        return forth.compile_local_store(local);
-    }
-    let (body, store) = parse_changeable(forth)?;
-    forth.compile_literal(body)?;
-    forth.compile_word(store)
-});
-
-/// Defines a word with `content` as its body, which the named built-in words read and change.
-pub fn define_value(forth: &mut Forth, fetch: &str, store: &str, content: &[u8]) -> Outcome {
-    let (fetch, store) = (forth.builtin(fetch)?, forth.builtin(store)?);
-    let word = forth.create(Some(fetch))?;
-    forth.dictionary[word].to = Some(store);
-    forth.append(content)
-}
-
-/// Parses the name of a value or deferred word, and gives its body and the word that stores there.
-pub fn parse_changeable(forth: &mut Forth) -> Outcome<(i64, WordId)> {
-    let word = forth.parse_word()?;
-    let word = &forth.dictionary[word];
-    if let (&Meaning::Created { body, .. }, Some(store)) = (&word.meaning, word.to) {
-        return Ok((body, store));
-    }
-    Err(forth.fail(Throw::BAD_NAME, format!("`{}` is neither a value nor deferred", word.display_name())))
-}
-
-fn to(forth: &mut Forth) -> Outcome {
-    let (body, store) = parse_changeable(forth)?;
-    forth.push(body)?;
-    forth.execute(store)
-}
-
 /// Outside a definition it starts the action of the latest word at once, as in Gforth.
 fn does(forth: &mut Forth) -> Outcome {
     let part = forth.add_nameless(Meaning::Unfinished)?;
@@ -130,7 +103,25 @@ fn does(forth: &mut Forth) -> Outcome {
         forth.open_definition(part);
         return Ok(());
     }
+    hand_over(forth, part, "set-does>")
+}
+
+/// Ends the code so far by giving `part` to the named word, and compiles the rest into `part`.
+fn hand_over(forth: &mut Forth, part: WordId, receiver: &str) -> Outcome {
     forth.compile_literal(forth.dictionary.header(part))?;
-    forth.compile_builtin("set-does>")?;
+    forth.compile_builtin(receiver)?;
     forth.continue_definition_in(part)
+}
+
+fn const_does(forth: &mut Forth) -> Outcome {
+    let (part, [cells, floats]) = (forth.pop_xt()?, forth.pop_all()?);
+    let mut items = (0..cells).map(|_| forth.pop().map(Number::Single)).collect::<Outcome<Vec<_>>>()?;
+    for _ in 0..floats {
+        items.push(Number::Float(forth.pop_float()?));
+    }
+    let compile = |forth: &mut Forth| {
+        items.into_iter().rev().try_for_each(|item| forth.compile_number(item))?;
+        forth.compile_plainly(part)
+    };
+    forth.define_colon(compile).map(drop)
 }

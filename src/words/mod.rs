@@ -1,36 +1,46 @@
 //! The built-in words beyond the primitives, one file for each word set.
 
 mod bits;
+mod building;
 pub mod closures;
 mod compiling;
 mod conditional;
 mod control;
+mod copies;
 mod core;
 mod defining;
 mod double;
 mod exception;
+mod facility;
+mod file;
 mod float;
 mod float_text;
-mod include;
 mod keyboard;
 mod listing;
 mod locals;
 mod loops;
 mod memory;
+mod names;
 mod output;
 mod parsing;
+mod process;
+mod search;
 mod strings;
 mod structures;
+mod to;
+mod tools;
 mod values;
 mod xchar;
 
 use crate::interpreter::builtin::WordSet;
 
-pub use include::include_file_argument;
+pub use file::include::include_file_argument;
 
 pub static WORD_SETS: &[&WordSet] = &[
     &core::WORDS,
     &defining::WORDS,
+    &to::WORDS,
+    &building::WORDS,
     &compiling::WORDS,
     &control::WORDS,
     &parsing::WORDS,
@@ -50,6 +60,14 @@ pub static WORD_SETS: &[&WordSet] = &[
     &float::WORDS,
     &float_text::WORDS,
     &conditional::WORDS,
-    &include::WORDS,
+    &search::WORDS,
+    &names::WORDS,
+    &tools::WORDS,
+    &file::WORDS,
+    &file::include::WORDS,
+    &file::directory::WORDS,
+    &file::redirect::WORDS,
+    &facility::WORDS,
+    &process::WORDS,
     &listing::WORDS,
 ];

@@ -1,12 +1,13 @@
 //! Core: the input source, comments and string literals.
 
+use super::copies::{push_lasting, push_on_heap};
 use crate::interpreter::builtin::{WordSet, variable, word};
-use crate::interpreter::{Extension, Forth, SourceKind, is_blank, number};
-use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
+use crate::interpreter::{Forth, SourceKind, is_blank, number};
+use crate::runtime::{Bytes, Cell, Outcome, Throw};
 
 pub static WORDS: WordSet = WordSet {
     name: "Parsing",
-    source: None,
+    source: Some(("parsing.fs", include_str!("parsing.fs"))),
     prepare: None,
     words: &[
         variable(">in", Cell::ToIn, "The variable that holds the offset of the next byte to parse."),
@@ -43,6 +44,26 @@ pub static WORDS: WordSet = WordSet {
             let name = forth.parse_name();
             forth.push_bytes(name)
         }),
+        word(
+            "(name)",
+            "( \"name\" -- addr u )",
+            "Internal: the next name, which must be on this line.",
+            |forth| {
+                let name = forth.expect_name()?;
+                forth.blame(name);
+                forth.push_bytes(name)
+            },
+        ),
+        word(
+            "execute-parsing",
+            "( i*x addr u xt -- j*x )",
+            "Run xt with a string as the input source.",
+            |forth| {
+                let (action, text) = (forth.pop_xt()?, forth.pop_bytes()?);
+                forth.with_source(SourceKind::Text, -1, text, |forth| forth.execute(action))
+            },
+        ),
+        word("interpret", "( i*x -- j*x )", "Interpret the rest of the line.", Forth::interpret_line),
         word(
             "word",
             "( c \"text\" -- addr )",
@@ -91,7 +112,7 @@ pub static WORDS: WordSet = WordSet {
         .immediate(),
         word("s\"", "( \"text\" -- addr u )", "A string, up to the next quotation mark.", |forth| {
             let text = parse_string(forth)?;
-            push_copy(forth, &text)
+            push_interpreted(forth, &text)
         })
         .compiling(&word("", "( \"text\" -- )", "", |forth| {
             let text = parse_string(forth)?;
@@ -99,7 +120,7 @@ pub static WORDS: WordSet = WordSet {
         })),
         word("s\\\"", "( \"text\" -- addr u )", "A string with backslash escapes.", |forth| {
             let text = parse_escaped(forth)?;
-            push_copy(forth, &text)
+            push_interpreted(forth, &text)
         })
         .compiling(&word("", "( \"text\" -- )", "", |forth| {
             let text = parse_escaped(forth)?;
@@ -228,16 +249,11 @@ fn unescape<'a>(rest: &'a [u8], text: &mut Vec<u8>) -> &'a [u8] {
     after
 }
 
-/// Where the last interpreted string was put, so that one evaluated in a loop is kept once.
-#[derive(Default)]
-struct LastString(Option<Bytes>);
-
-impl Extension for LastString {}
-
-/// As in Gforth, an interpreted string stays valid.
-pub fn push_copy(forth: &mut Forth, text: &[u8]) -> Outcome {
-    let same = forth.state::<LastString>().0.filter(|last| **last == *text);
-    let copy = same.map_or_else(|| forth.machine.memory.keep(Area::System, text), Ok)?;
-    forth.state::<LastString>().0 = Some(copy);
-    forth.push_bytes(copy)
+/// As in Gforth, an interpreted string stays valid, and one from a file is the program's own.
+fn push_interpreted(forth: &mut Forth, text: &[u8]) -> Outcome {
+    if forth.input.source.kind == SourceKind::Text {
+        push_lasting(forth, text)
+    } else {
+        push_on_heap(forth, text)
+    }
 }

@@ -1,9 +1,9 @@
-//! Constants and values beyond the single cell, and more ways to change a value.
+//! Constants and values beyond the single cell.
 
-use super::defining::{define_value, parse_changeable};
+use super::to::define_value;
 use crate::dictionary::Meaning;
+use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
-use crate::interpreter::{Forth, Local, LocalKind};
 use crate::ir::{Op, WordId};
 use crate::runtime::Outcome;
 use crate::table::Prim;
@@ -39,29 +39,6 @@ pub static WORDS: WordSet = WordSet {
                 define_value(forth, "f@", "f!", &value.to_le_bytes())
             },
         ),
-        word("+to", "( i*x \"name\" -- )", "Add to a value or local.", |forth| {
-            let (body, store) = parse_changeable(forth)?;
-            let add = adding_store(forth, store)?;
-            forth.push(body)?;
-            forth.execute(add)
-        })
-        .compiling(&word("", "( C: \"name\" -- )", "", |forth| {
-            if let Some(local) = forth.parse_local()? {
-                return add_to_local(forth, local);
-            }
-            let (body, store) = parse_changeable(forth)?;
-            let add = adding_store(forth, store)?;
-            forth.compile_literal(body)?;
-            forth.compile_word(add)
-        })),
-        word("addr", "( \"name\" -- addr )", "The address where a value or local is kept.", |forth| {
-            let (body, _) = parse_changeable(forth)?;
-            forth.push(body)
-        })
-        .compiling(&word("", "( C: \"name\" -- )", "", |forth| match forth.parse_local()? {
-            Some(local) => forth.compile_local_address(local),
-            None => parse_changeable(forth).and_then(|(body, _)| forth.compile_literal(body)),
-        })),
     ],
 };
 
@@ -78,22 +55,4 @@ pub fn define_with_copy(forth: &mut Forth, meaning: Meaning, values: &[i64]) -> 
     forth.set_body(word, body)?;
     values.iter().rev().try_for_each(|value| forth.append(&value.to_le_bytes()))?;
     Ok(word)
-}
-
-/// The word that adds to what `store` stores.
-fn adding_store(forth: &mut Forth, store: WordId) -> Outcome<WordId> {
-    let adds = [("f!", "f+!"), ("2!", "2+!")];
-    let found = adds.iter().find(|(name, _)| forth.builtin(name) == Ok(store));
-    forth.builtin(found.map_or("+!", |(_, add)| add))
-}
-
-fn add_to_local(forth: &mut Forth, local: Local) -> Outcome {
-    let (kind, add) = match local.kind {
-        LocalKind::Float => (local.kind, "f+"),
-        LocalKind::Double => (local.kind, "d+"),
-        _ => (LocalKind::Cell, "+"),
-    };
-    forth.compile_local_fetch(Local { kind, ..local })?;
-    forth.compile_builtin(add)?;
-    forth.compile_local_store(local)
 }

@@ -1,0 +1,56 @@
+\ Internal: start a terminal control sequence.
+: (csi) ( -- ) 27 emit '[' emit ;
+
+\ Internal: print a number in decimal, without a space.
+: (parameter) ( n -- ) base @ swap decimal 0 .r base ! ;
+
+\ Move the cursor to a column and a row, counted from zero.
+: at-xy ( column row -- ) (csi) 1+ (parameter) ';' emit 1+ (parameter) 'H' emit ;
+
+\ Clear the screen, and move the cursor to its top left.
+: page ( -- ) (csi) ." 2J" 0 0 at-xy ;
+
+\ The height of the terminal.
+: rows ( -- u ) form drop ;
+
+\ The width of the terminal.
+: cols ( -- u ) form nip ;
+
+\ Sound the terminal's bell.
+: bell ( -- ) #bell emit ;
+
+\ Wait for u milliseconds.
+: ms ( u -- ) 1000000 um* ns ;
+
+\ Microseconds since 1970.
+: utime ( -- ud ) ntime drop 1000 u/ 0 ;
+
+\ The line terminator.
+: newline ( -- addr u ) s\" \n" ;
+
+\ The character that ends input at a terminal.
+4 constant #eof
+
+\ The bell character.
+7 constant #bell
+
+\ The backspace character.
+8 constant #bs
+
+\ The tab character.
+9 constant #tab
+
+\ The line feed character.
+10 constant #lf
+
+\ The form feed character.
+12 constant #ff
+
+\ The carriage return character.
+13 constant #cr
+
+\ The escape character.
+27 constant #esc
+
+\ The delete character.
+127 constant #del

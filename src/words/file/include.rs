@@ -1,0 +1,138 @@
+//! Loading source files.
+
+use super::table::{Files, STANDARD_INPUT, read_to_end, with_stream};
+use super::{READ_ONLY, cannot_read, ior, open_path, path, path_of, push_results};
+use crate::interpreter::builtin::{WordSet, variable, word};
+use crate::interpreter::{Forth, Location};
+use crate::runtime::{Cell, Outcome};
+use crate::words::copies::push_lasting;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Including files",
+    source: Some(("include.fs", include_str!("include.fs"))),
+    prepare: None,
+    words: &[
+        word(
+            "include-file",
+            "( i*x fileid -- j*x )",
+            "Interpret the rest of an open file, and close it.",
+            |forth| match forth.pop()? {
+                STANDARD_INPUT => forth.interpret_standard_input(),
+                id => include_open_file(forth, id),
+            },
+        ),
+        word("included", "( i*x addr u -- j*x )", "Interpret the file with this name.", |forth| {
+            let path = pop_source(forth)?;
+            include(forth, path)
+        }),
+        word("required", "( i*x addr u -- j*x )", "Interpret a file, unless that has been done.", |forth| {
+            let path = pop_source(forth)?;
+            if forth.was_included(&path::identity(&path)) { Ok(()) } else { include(forth, path) }
+        }),
+        word("included?", "( addr u -- flag )", "Whether a file has been included.", |forth| {
+            let path = pop_source(forth)?;
+            forth.push_flag(forth.was_included(&path::identity(&path)))
+        }),
+        word(
+            "execute-parsing-file",
+            "( i*x fileid xt -- j*x )",
+            "Run xt with an open file as the input source, and close it.",
+            |forth| {
+                let (action, id) = (forth.pop_xt()?, forth.pop()?);
+                with_file_as_source(forth, id, |forth| forth.execute(action))
+            },
+        ),
+        word("sourcefilename", "( -- addr u )", "The name of the file being interpreted.", |forth| {
+            let name = location(forth).map(|place| place.path.as_os_str().as_bytes().to_vec());
+            push_lasting(forth, &name.unwrap_or_default())
+        }),
+        word("sourceline#", "( -- u )", "The number of the line being interpreted.", |forth| {
+            forth.push(location(forth).map_or(0, |place| place.line_number as i64))
+        }),
+        variable("fpath", Cell::SourcePath, "The path along which source files are looked for."),
+        word(
+            "also-path",
+            "( addr u path -- )",
+            "Add directories, separated by `|` or `:`, to a path.",
+            |forth| {
+                let (path, added) = (forth.pop()?, forth.pop_bytes()?);
+                path::directories(forth, path).extend(path::split(&added));
+                Ok(())
+            },
+        ),
+        word("clear-path", "( path -- )", "Empty a path.", |forth| {
+            forth.pop().map(|path| path::directories(forth, path).clear())
+        }),
+        word(".path", "( path -- )", "Show the directories of a path.", |forth| {
+            let path = forth.pop()?;
+            let text = path::directories(forth, path).join(&b' ');
+            forth.write(&text).and_then(|()| forth.write(b" "))
+        }),
+        word(
+            "open-path-file",
+            "( addr1 u1 path -- fileid addr2 u2 0 | ior )",
+            "Look for a file along a path, open it for reading, and give its full name.",
+            |forth| {
+                let (path, name) = (forth.pop()?, forth.pop_bytes()?);
+                let found = path::search(forth, path, &name).unwrap_or_default();
+                match open_path(forth, found.clone(), READ_ONLY, false) {
+                    Ok(id) => {
+                        forth.push(id)?;
+                        push_lasting(forth, found.as_os_str().as_bytes())?;
+                        forth.push(0)
+                    }
+                    Err(error) => push_results::<0>(forth, Err(error)),
+                }
+            },
+        ),
+    ],
+};
+
+fn location(forth: &Forth) -> Option<Location<'_>> {
+    let mut positions = forth.input.all().map(|source| source.line_position);
+    positions.find_map(|position| forth.sources.locate(position))
+}
+
+/// A name that is not found along the source path is tried in the working directory.
+fn find_source(forth: &mut Forth, name: &[u8]) -> PathBuf {
+    path::search(forth, path::source_path(forth), name).unwrap_or_else(|| path_of(name))
+}
+
+fn pop_source(forth: &mut Forth) -> Outcome<PathBuf> {
+    let name = forth.pop_bytes()?;
+    Ok(find_source(forth, &name))
+}
+
+/// Includes a file that the command line names.
+pub fn include_file_argument(forth: &mut Forth, name: &[u8]) -> Outcome {
+    let path = find_source(forth, name);
+    include(forth, path)
+}
+
+fn include(forth: &mut Forth, path: PathBuf) -> Outcome {
+    let id = open_path(forth, path.clone(), READ_ONLY, false)
+        .map_err(|error| cannot_read(forth, &path, &error))?;
+    forth.note_included(path::identity(&path));
+    include_open_file(forth, id)
+}
+
+fn include_open_file(forth: &mut Forth, id: i64) -> Outcome {
+    with_file_as_source(forth, id, |forth| forth.expect_closed(Forth::interpret_lines))
+}
+
+fn with_file_as_source(forth: &mut Forth, id: i64, action: impl FnOnce(&mut Forth) -> Outcome) -> Outcome {
+    let opened =
+        with_stream(forth, id, |stream, _| Ok((stream.path.clone(), stream.position().unwrap_or(0))));
+    let (path, start) = opened.map_err(|error| ior(&error))?;
+    let outcome =
+        read_to_end(forth, id).map_err(|error| cannot_read(forth, &path, &error)).and_then(|text| {
+            forth.state::<Files>().get(id).map_err(|error| ior(&error))?.included_at = Some(start);
+            let file = forth.sources.add(&path, text.into(), 1);
+            forth.with_file(file, id, action)
+        });
+    // The program may have closed it itself.
+    let _ = forth.state::<Files>().remove(id);
+    outcome
+}

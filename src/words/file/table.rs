@@ -1,0 +1,149 @@
+//! What file ids and directory ids stand for.
+//!
+//! An id holds a slot and a serial number, so one that was closed never reaches a later file.
+
+use super::stream::Stream;
+use crate::interpreter::{Extension, Forth, SourceKind};
+use crate::runtime::{Outcome, Throw};
+use std::io::{self, BufRead, Write};
+
+const SLOT_BITS: u32 = 24;
+pub const STANDARD_INPUT: i64 = 1 << 32;
+pub const STANDARD_OUTPUT: i64 = STANDARD_INPUT + 1;
+pub const STANDARD_ERROR: i64 = STANDARD_INPUT + 2;
+
+pub struct Table<T> {
+    slots: Vec<Option<(i64, T)>>,
+    free: Vec<usize>,
+    serial: i64,
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Table<T> {
+        Table { slots: Vec::new(), free: Vec::new(), serial: STANDARD_INPUT >> SLOT_BITS }
+    }
+}
+
+fn slot(id: i64) -> usize {
+    id as usize & ((1 << SLOT_BITS) - 1)
+}
+
+pub fn not_open() -> io::Error {
+    io::Error::from_raw_os_error(libc::EBADF)
+}
+
+impl<T> Table<T> {
+    pub fn insert(&mut self, item: T) -> i64 {
+        let slot = self.free.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            self.slots.len() - 1
+        });
+        self.serial += 1;
+        self.slots[slot].insert((self.serial << SLOT_BITS | slot as i64, item)).0
+    }
+
+    #[inline]
+    pub fn get(&mut self, id: i64) -> io::Result<&mut T> {
+        match self.slots.get_mut(slot(id)) {
+            Some(Some((known, item))) if *known == id => Ok(item),
+            _ => Err(not_open()),
+        }
+    }
+
+    pub fn remove(&mut self, id: i64) -> io::Result<T> {
+        self.get(id)?;
+        self.free.push(slot(id));
+        self.slots[slot(id)].take().map(|(_, item)| item).ok_or_else(not_open)
+    }
+
+    fn items(&mut self) -> impl Iterator<Item = &mut T> {
+        self.slots.iter_mut().flatten().map(|(_, item)| item)
+    }
+}
+
+pub type Files = Table<Stream>;
+
+impl Extension for Files {
+    fn finish(&mut self) -> io::Result<()> {
+        let flush = |stream: &mut Stream| {
+            stream.flush().map_err(|error| io::Error::other(format!("{}: {error}", stream.path.display())))
+        };
+        self.items().map(flush).fold(Ok(()), Result::and)
+    }
+}
+
+/// As in Gforth: -512 minus the system's error number.
+pub fn ior(error: &io::Error) -> Throw {
+    Throw::new(-512 - i64::from(error.raw_os_error().unwrap_or(libc::EINVAL)))
+}
+
+/// Writes out what is buffered, for another process to see. A file's own errors wait for its next use.
+pub fn flush_files(forth: &mut Forth) -> Outcome {
+    let flushed = forth.state::<Files>().finish();
+    flushed.map_err(|error| forth.output_failed(error)).and_then(|()| forth.flush_output())
+}
+
+/// Works on an open file. One that is being included stands just after the current line.
+#[inline]
+pub fn with_stream<T>(
+    forth: &mut Forth,
+    id: i64,
+    action: impl FnOnce(&mut Stream, &mut crate::runtime::Memory) -> io::Result<T>,
+) -> io::Result<T> {
+    let (files, memory, input) = forth.state_with_input::<Files>();
+    let stream = files.get(id)?;
+    let Some(start) = stream.included_at else { return action(stream, memory) };
+    let Some(SourceKind::File { next, .. }) =
+        input.all_mut().find(|source| source.id == id).map(|source| &mut source.kind)
+    else {
+        return action(stream, memory);
+    };
+    stream.reposition(start + *next as u64)?;
+    let outcome = action(stream, memory);
+    *next = stream.position()?.saturating_sub(start) as usize;
+    outcome
+}
+
+/// Reads a file or standard input into a buffer of the program.
+#[inline]
+pub fn read_into<T>(
+    forth: &mut Forth,
+    [address, length, id]: [i64; 3],
+    read: impl FnOnce(&mut dyn BufRead, &mut [u8]) -> io::Result<T>,
+) -> io::Result<T> {
+    let bad_address = |_| io::Error::from_raw_os_error(libc::EFAULT);
+    if id == STANDARD_INPUT {
+        return read(
+            forth.console.reader()?,
+            forth.machine.memory.bytes_mut(address, length).map_err(bad_address)?,
+        );
+    }
+    with_stream(forth, id, |stream, memory| {
+        read(stream.reader()?, memory.bytes_mut(address, length).map_err(bad_address)?)
+    })
+}
+
+pub fn read_to_end(forth: &mut Forth, id: i64) -> io::Result<Vec<u8>> {
+    use std::io::Read;
+    let mut text = Vec::new();
+    if id == STANDARD_INPUT {
+        forth.console.reader()?.read_to_end(&mut text)?;
+    } else {
+        with_stream(forth, id, |stream, _| stream.reader()?.read_to_end(&mut text))?;
+    }
+    Ok(text)
+}
+
+/// A closed pipe on standard output ends the program, as it does for TYPE.
+#[inline]
+pub fn write(forth: &mut Forth, id: i64, bytes: &[u8]) -> Outcome<io::Result<()>> {
+    let outcome = match id {
+        STANDARD_OUTPUT => forth.console.write(bytes),
+        STANDARD_ERROR => forth.console.flush().and_then(|()| io::stderr().write_all(bytes)),
+        _ => return Ok(with_stream(forth, id, |stream, _| stream.write(bytes))),
+    };
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(forth.output_failed(error)),
+        _ => Ok(outcome),
+    }
+}

@@ -1,0 +1,26 @@
+\ Compile a call to what a deferred word runs now.
+: defers ( "name" -- ) ' defer@ compile, ; immediate compile-only
+
+\ The same as ACTION-OF.
+: what's ( "name" -- xt ) state @ if postpone action-of else ' defer@ then ; immediate
+
+\ The same as IS while compiling.
+: [is] ( xt "name" -- ) postpone is ; immediate compile-only
+
+\ The same as IS when interpreted.
+: <is> ( xt "name" -- ) ' defer! ;
+
+\ The same as VALUE.
+: avalue ( addr "name" -- ) value ;
+
+\ The same as VALUE: ADDR works on every value.
+: varue ( x "name" -- ) value ;
+
+\ Does nothing: ADDR works on every value.
+: addressable: ( -- ) ;
+
+\ Does nothing, even while compiling.
+: [noop] ( -- ) ; immediate
+
+\ Internal: what a child of TO-CLASS: runs.
+: (to-class) ( i*x operation xt body -- j*x ) rot >r dup cell+ @ r> th >r perform r> perform ;

@@ -1,0 +1,53 @@
+//! Programming tools: looking at memory, and forgetting.
+
+use crate::interpreter::Forth;
+use crate::interpreter::builtin::{WordSet, word};
+use crate::runtime::{Outcome, Throw};
+use std::fmt::Write;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Programming tools",
+    source: Some(("tools.fs", include_str!("tools.fs"))),
+    prepare: None,
+    words: &[
+        word("dump", "( addr u -- )", "Show memory in hexadecimal and as text.", dump),
+        word("forget", "( \"name\" -- )", "Remove a word and all later ones.", |forth| {
+            let word = forth.parse_name_token()?;
+            forth.forget_from(word)
+        }),
+        word("(place)", "( -- addr u )", "Internal: the file, line and column being interpreted.", |forth| {
+            let place = forth.sources.locate(forth.input.source.token).map(|place| place.to_string());
+            let kept = forth.keep_text(place.unwrap_or_default().as_bytes())?;
+            forth.push_bytes(kept)
+        }),
+        word(
+            "code",
+            "( -- )",
+            "Not supported: machine code is written in the primitive specs.",
+            no_assembler,
+        ),
+        word(";code", "( -- )", "Not supported, like CODE.", no_assembler).immediate(),
+        word("assembler", "( -- )", "Not supported, like CODE.", no_assembler),
+    ],
+};
+
+fn no_assembler(forth: &mut Forth) -> Outcome {
+    let message =
+        "there is no assembler in Forth: machine code is written in the spec files of `primitives/`";
+    Err(forth.fail(Throw::UNSUPPORTED, message))
+}
+
+fn dump(forth: &mut Forth) -> Outcome {
+    let bytes = forth.pop_bytes()?;
+    for (address, row) in (bytes.address()..).step_by(16).zip(bytes.chunks(16)) {
+        let mut line = format!("\n{address:X}: ");
+        for column in 0..16 {
+            let digits = row.get(column).map_or("  ".into(), |byte| format!("{byte:02X}"));
+            let gap = [" ", " ", " ", "  "][column % 4];
+            let _ = write!(line, "{digits}{}", if column == 7 { " - " } else { gap });
+        }
+        line.extend(row.iter().map(|&byte| if (b' '..=b'~').contains(&byte) { byte as char } else { '.' }));
+        forth.print(line)?;
+    }
+    forth.write(b"\n")
+}
