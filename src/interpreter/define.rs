@@ -71,6 +71,11 @@ impl Forth {
         self.define(Meaning::Created { body, action })
     }
 
+    /// What >BODY gives.
+    pub fn body(&self, word: WordId) -> Outcome<i64> {
+        self.machine.memory.fetch(self.dictionary.header(word) + 8)
+    }
+
     /// Says what >BODY gives for a word whose meaning has no body.
     pub fn set_body(&mut self, word: WordId, body: i64) -> Outcome {
         self.machine.memory.store(self.dictionary.header(word) + 8, body)

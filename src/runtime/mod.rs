@@ -7,6 +7,7 @@ mod glue;
 mod heap;
 mod machine;
 mod mapping;
+pub mod math;
 mod memory;
 pub mod os;
 mod signals;

@@ -52,9 +52,6 @@
 \ The square.
 : f**2 ( F: r1 -- r2 ) fdup f* ;
 
-\ Ten to the power r1.
-: falog ( F: r1 -- r2 ) 10e fswap f** ;
-
 \ The remainder of r1 over r2, with the sign of r2.
 : fmod ( F: r1 r2 -- r3 ) fover fover f/ floor f* f- ;
 

@@ -3,7 +3,7 @@
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
 use crate::interpreter::number::Number;
-use crate::runtime::Outcome;
+use crate::runtime::{Outcome, math};
 
 const UNARY: &str = "( F: r1 -- r2 )";
 const BINARY: &str = "( F: r1 r2 -- r3 )";
@@ -50,9 +50,15 @@ pub static WORDS: WordSet = WordSet {
         word("fsinh", UNARY, "The hyperbolic sine.", |forth| unary(forth, f64::sinh)),
         word("fcosh", UNARY, "The hyperbolic cosine.", |forth| unary(forth, f64::cosh)),
         word("ftanh", UNARY, "The hyperbolic tangent.", |forth| unary(forth, f64::tanh)),
-        word("fasinh", UNARY, "The inverse hyperbolic sine.", |forth| unary(forth, f64::asinh)),
-        word("facosh", UNARY, "The inverse hyperbolic cosine.", |forth| unary(forth, f64::acosh)),
-        word("fatanh", UNARY, "The inverse hyperbolic tangent.", |forth| unary(forth, f64::atanh)),
+        word("fasinh", UNARY, "The inverse hyperbolic sine.", |forth| {
+            unary(forth, |value| math::asinh(value))
+        }),
+        word("facosh", UNARY, "The inverse hyperbolic cosine.", |forth| {
+            unary(forth, |value| math::acosh(value))
+        }),
+        word("fatanh", UNARY, "The inverse hyperbolic tangent.", |forth| {
+            unary(forth, |value| math::atanh(value))
+        }),
         word("fexp", UNARY, "e to the power r1.", |forth| unary(forth, f64::exp)),
         word("fexpm1", UNARY, "e to the power r1, less one; exact near zero.", |forth| {
             unary(forth, f64::exp_m1)
@@ -62,6 +68,7 @@ pub static WORDS: WordSet = WordSet {
             unary(forth, f64::ln_1p)
         }),
         word("flog", UNARY, "The logarithm to base ten.", |forth| unary(forth, f64::log10)),
+        word("falog", UNARY, "Ten to the power r1.", |forth| unary(forth, |value| math::exp10(value))),
         word("f**", BINARY, "r1 to the power r2.", |forth| binary(forth, f64::powf)),
         word("fcopysign", BINARY, "r1 with the sign of r2.", |forth| binary(forth, f64::copysign)),
     ],

@@ -44,16 +44,11 @@ pub static WORDS: WordSet = WordSet {
                 print(forth, |digits| with_exponent(digits, (digits.point - 1).rem_euclid(3) as usize + 1))
             },
         ),
-        word(
-            "e.",
-            "( F: r -- )",
-            "Print the shortest literal that gives this float, and a space.",
-            |forth| {
-                let value = forth.pop_float()?;
-                forth.write(&shortest(value))?;
-                forth.write(b" ")
-            },
-        ),
+        word("e.", "( F: r -- )", "Print the shortest literal that gives this float.", |forth| {
+            let value = forth.pop_float()?;
+            forth.write(&shortest(value))?;
+            forth.write(b" ")
+        }),
         word(
             "f>buf-rdp",
             "( addr width places least -- ) ( F: r -- )",

@@ -2,6 +2,7 @@
 
 mod bits;
 mod building;
+mod capture;
 pub mod closures;
 mod compiling;
 mod conditional;
@@ -50,6 +51,7 @@ pub static WORD_SETS: &[&WordSet] = &[
     &exception::WORDS,
     &loops::WORDS,
     &locals::WORDS,
+    &capture::WORDS,
     &values::WORDS,
     &structures::WORDS,
     &memory::WORDS,

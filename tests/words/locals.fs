@@ -1,0 +1,40 @@
+\ Locals: each way to declare them, their types, and where they are visible.
+t{ : order {: a b -- b a :} b a ; 1 2 order -> 2 1 }t
+t{ : braces { a b } a b - ; 5 3 braces -> 2 }t
+t{ : bars locals| a b | a b ; 1 2 bars -> 2 1 }t
+t{ : local parse-name (local) ; immediate : own local a local b [ 0 0 (local) ] a b ; 1 2 own -> 2 1 }t
+t{ : blank {: a | b d: c f: d :} a b c d f0= ; 7 blank -> 7 0 0 0 true }t
+t{ : types { f: x d: y c: z w: v } v z y x f>s ; 4e 1 2 $1FF 9 types -> 9 $FF 1 2 4 }t
+t{ : lines { a \ not b
+      c ( nor d ) } a c ; 1 2 lines -> 1 2 }t
+t{ : any-name { i dup } dup i ; 1 2 any-name -> 2 1 }t
+
+t{ : changes { a d: b f: c } 1 to a 2 +to a 3 +>a 1. +to b 2e ->c 1e +to c a b c f>s ; 0 -1 0 0e changes -> 6 0 1 3 }t
+t{ : actions { xt: run } run ['] 1- is run run action-of run ; 5 ' 2* actions -> 9 ' 1- }t
+t{ : places { w^ a f^ b d^ c c^ d } 1 a +! a @ b f@ f>s c 2@ d c@ ; 1 2e 3 4 5 places -> 2 2 3 4 5 }t
+t{ : buffer {: a room[ 3 cells ] b :} room[ 24 -1 fill a b room[ 2 th @ ; 1 2 buffer -> 1 2 -1 }t
+t{ : address { a } 5 addr a ! a ; 1 address -> 5 }t
+
+t{ : groups { a } a 1+ { b } 3 0 do i b + { c } c loop a ; 1 groups -> 2 3 4 1 }t
+t{ : factorial { n } n 0= if 1 exit then n 1- recurse n * ; 5 factorial -> 120 }t
+t{ : under-pushes { a } 9 >r a r> ; 1 under-pushes -> 1 9 }t
+t{ : thrower { a } a throw ; : catcher { b } 3 ['] thrower catch nip b ; 8 catcher -> 3 8 }t
+t{ : maker { a } create a , does> { body } body @ ; 6 maker made made -> 6 }t
+
+42 constant hidden
+t{ : branch if 1 { hidden } hidden then hidden ; true branch -> 1 42 }t
+t{ : scoped scope 1 { hidden } hidden endscope hidden ; scoped -> 1 42 }t
+
+: refused ( addr u -- n ) ['] evaluate catch nip nip ;
+t{ s" : open { a b" refused -> -39 }t
+t{ s" : huge { room[ -1 ] } ;" refused -> -11 }t
+t{ s" : fixed { w^ a } 1 to a ;" refused -> -32 }t
+t{ s" : misplaced {: a :}d ;" refused -> -22 }t
+
+\ Gforth's short forms.
+0 value counter  defer action
+t{ 3 ->counter 2 +>counter counter '>counter @ -> 5 5 }t
+t{ `negate =>action 1 action @>action -> -1 ' negate }t
+t{ : forms `dup "a \"b\"" ; forms s\" a \"b\"" str= -> ' dup true }t
+t{ "" nip " x" nip -> 0 2 }t
+t{ s" ->missing" refused s" `missing" refused -> -13 -13 }t
