@@ -65,10 +65,6 @@ struct Closures {
 
 impl Extension for Closures {}
 
-fn open_quotation(forth: &mut Forth) -> Outcome {
-    forth.builtin("[:").and_then(|open| forth.execute(forth.compilation(open).0))
-}
-
 fn note(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
     let quotation = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;
     forth.state::<Closures>().open.push((quotation, place, counts));
@@ -76,12 +72,12 @@ fn note(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
 }
 
 fn open(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
-    open_quotation(forth)?;
+    forth.open_quotation()?;
     note(forth, place, counts)
 }
 
 fn open_with_locals(forth: &mut Forth) -> Outcome {
-    open_quotation(forth)?;
+    forth.open_quotation()?;
     let Group { taken, end } = parse_group(forth)?;
     let place = match &end.to_ascii_lowercase()[..] {
         b":}d" => Place::Dictionary,

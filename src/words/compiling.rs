@@ -69,7 +69,12 @@ pub static WORDS: WordSet = WordSet {
         word(";]", "( -- xt ) ( C: -- )", "End a quotation.", |forth| {
             let word = forth.close_quotation()?;
             let xt = forth.xt(word);
-            if forth.is_compiling() { forth.compile_literal(xt) } else { forth.push(xt) }
+            if forth.is_compiling() {
+                forth.compile_literal(xt)?
+            } else {
+                forth.push(xt)?
+            }
+            super::capture::finish(forth, word)
         })
         .compile_only(),
         word("[compile]", "( C: \"name\" -- )", "Compile a word even if it is immediate.", |forth| {

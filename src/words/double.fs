@@ -118,3 +118,6 @@
 \ The value of a digit in the present BASE.
 : digit? ( c -- u true | false )
     toupper '0' - dup 9 > if 7 - dup 10 < or then dup base @ u< dup 0= if nip then ;
+
+\ Print an address in hexadecimal, and a space.
+: .addr. ( addr -- ) hex. ;

@@ -13,4 +13,4 @@
     2>r <<# 0 ?do bl hold loop 0 0 #> 2dup 2r> f>buf-rdp type #>> ;
 
 \ Print the depth and the items of the float stack.
-: f.s ( -- ) ." <" fdepth 0 dec.r ." > " 0 fdepth -do i 1- fpick e. 1 -loop ;
+: f.s ( -- ) ." <" fdepth 0 dec.r ." > " 0 fdepth -do i 1- fpick e. space 1 -loop ;

@@ -46,8 +46,7 @@ pub static WORDS: WordSet = WordSet {
         ),
         word("e.", "( F: r -- )", "Print the shortest literal that gives this float.", |forth| {
             let value = forth.pop_float()?;
-            forth.write(&shortest(value))?;
-            forth.write(b" ")
+            forth.write(&shortest(value))
         }),
         word(
             "f>buf-rdp",
@@ -170,6 +169,7 @@ fn shortest(value: f64) -> Text {
     let plain = (-3..=15).contains(&digits.point);
     let mut text = if plain { positional(&mut digits) } else { digits.split(1) };
     text.truncate(text.len() - usize::from(text.ends_with(b".")));
+    drop_leading_zero(&mut text, value);
     text.push(b'e');
     if !plain {
         append(&mut text, format_args!("{}", digits.point - 1));
@@ -207,9 +207,15 @@ fn field(value: f64, width: usize, places: i64, least: i64) -> Text {
 fn fixed_point(value: f64, width: usize, places: usize) -> Text {
     let mut text = Text::new();
     append(&mut text, format_args!("{value:.places$}{}", if places == 0 { "." } else { "" }));
-    let first = usize::from(value.is_sign_negative());
-    if text.len() > width && text[first] == b'0' && value != 0.0 {
-        text.remove(first);
+    if text.len() > width {
+        drop_leading_zero(&mut text, value);
     }
     text
+}
+
+fn drop_leading_zero(text: &mut Text, value: f64) {
+    let first = usize::from(value.is_sign_negative());
+    if text[first] == b'0' && value != 0.0 {
+        text.remove(first);
+    }
 }
