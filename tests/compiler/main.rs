@@ -11,6 +11,5 @@ mod model;
 mod processor;
 mod rules;
 mod selector;
-mod specs;
 mod tiling;
 mod variants;

@@ -15,4 +15,3 @@ variable pointer  v1 pointer !
 : array ( addr "name" -- ) create , does> @ swap 15 and cells + ;
 : plain ( "name" -- ) create 0 , does> ;
 8 field >second  3 field >odd  12 fixed twelve  table array item  plain z
-: cs-roll roll ; : ahead 0 postpone literal postpone if ; immediate \ TEMP
