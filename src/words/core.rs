@@ -59,6 +59,23 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
+/// Forth 94 programs ask for these by name.
+const WORD_SETS: [&[u8]; 13] = [
+    b"block",
+    b"core",
+    b"double",
+    b"exception",
+    b"facility",
+    b"file",
+    b"floating",
+    b"locals",
+    b"memory-alloc",
+    b"search-order",
+    b"string",
+    b"tools",
+    b"xchar",
+];
+
 fn environment(forth: &mut Forth) -> Outcome {
     let answer: &[i64] = match &*forth.pop_bytes()?.to_ascii_lowercase() {
         b"/counted-string" | b"max-char" => &[255],
@@ -78,6 +95,7 @@ fn environment(forth: &mut Forth) -> Outcome {
         b"max-xchar" => &[char::MAX as i64],
         b"xchar-maxmem" => &[4],
         b"xchar-encoding" => return push_lasting(forth, b"UTF-8").and_then(|()| forth.push_flag(true)),
+        name if WORD_SETS.contains(&name.strip_suffix(b"-ext").unwrap_or(name)) => &[-1],
         _ => return forth.push_flag(false),
     };
     answer.iter().chain(&[-1]).try_for_each(|&cell| forth.push(cell))
