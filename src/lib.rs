@@ -33,6 +33,9 @@ pub mod runtime;
 pub mod dictionary;
 
 #[doc(hidden)]
+pub mod optimise;
+
+#[doc(hidden)]
 pub mod native;
 
 #[doc(hidden)]

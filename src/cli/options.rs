@@ -1,7 +1,9 @@
 //! The subcommands, and the options that come before the first file.
 
 use clap::Parser;
-use pathforth::native::Settings;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use pathforth::native::{Level, Settings};
+use pathforth::optimise::{Pass, Passes};
 use pathforth::runtime::Sizes;
 use pathforth::select::Limits;
 use std::ffi::OsString;
@@ -27,9 +29,20 @@ pub struct Options {
     pub system: System,
 
     /// Source files, `-e CODE`, and arguments for the program to take with `next-arg`
-    #[arg(value_name = "ARGUMENT", trailing_var_arg = true, allow_hyphen_values = true)]
-    #[arg(value_hint = clap::ValueHint::FilePath)]
-    pub arguments: Vec<OsString>,
+    #[arg(value_name = "ARGUMENT", trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
+    files_first: Vec<OsString>,
+
+    /// Interpret CODE; what follows it are further arguments
+    #[arg(short, long, value_name = "CODE", num_args = 1.., allow_hyphen_values = true)]
+    evaluate: Vec<OsString>,
+}
+
+impl Options {
+    /// Everything after the leading options.
+    pub fn arguments(&self) -> Vec<OsString> {
+        let flag = (!self.evaluate.is_empty()).then(|| "-e".into());
+        flag.into_iter().chain(self.evaluate.iter().chain(&self.files_first).cloned()).collect()
+    }
 }
 
 #[derive(clap::Subcommand)]
@@ -59,6 +72,15 @@ pub struct System {
     #[arg(short = 'l', long, value_name = "SIZE", value_parser = size)]
     locals_stack_size: Option<usize>,
 
+    /// 0: the selector alone; 1: optimise what turns out to be hot; 2: optimise every word that runs
+    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(0..=2))]
+    optimise: u8,
+    /// Switch off a pass of the optimiser
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass())]
+    no_pass: Vec<Pass>,
+    /// Optimise a word after this many calls
+    #[arg(long, value_name = "CALLS", default_value_t = Settings::default().heat)]
+    heat: u32,
     /// Keep at most N items of each stack in the cache registers
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
     max_cached: u8,
@@ -71,6 +93,15 @@ pub struct System {
     /// Map memory where its addresses need 64 bits, as a second instance in a process would be
     #[arg(long, hide = true)]
     map_high: bool,
+}
+
+fn pass() -> impl TypedValueParser<Value = Pass> {
+    let names = PossibleValuesParser::new(
+        Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.doc())),
+    );
+    names.try_map(|name| {
+        Pass::ALL.iter().copied().find(|pass| pass.name() == name).ok_or("there is no such pass")
+    })
 }
 
 /// As in Gforth, a size without a unit counts cells.
@@ -112,6 +143,12 @@ impl System {
             greedy: self.greedy,
             ..Limits::default()
         };
-        Settings { limits }
+        let passes = self.no_pass.iter().fold(Passes::default(), |passes, &pass| passes.without(pass));
+        Settings {
+            level: [Level::Plain, Level::Tiered, Level::Eager][usize::from(self.optimise)],
+            heat: self.heat,
+            passes,
+            limits,
+        }
     }
 }

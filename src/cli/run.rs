@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
 pub fn run(options: &Options) -> ExitCode {
-    with_system(&options.system, &options.arguments, |forth| forth.expect_closed(run_arguments))
+    with_system(&options.system, &options.arguments(), |forth| forth.expect_closed(run_arguments))
 }
 
 /// Makes a system for `action`, which finds `arguments` in its list, and gives the exit status.

@@ -1,7 +1,7 @@
 //! Lists a plan: each variant with its states and cost, and perhaps its machine code.
 
 use crate::dictionary::Dictionary;
-use crate::ir::{Entry, Op, WordId};
+use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
 use crate::native::Compiled;
 use crate::select::Step;
 use crate::table::{Argument, Prim};
@@ -24,7 +24,7 @@ pub fn describe_op(op: Op, dictionary: &Dictionary) -> String {
         (Prim::LIT, _) => format!("${argument:X}"),
         (Prim::FLOAT_LIT, _) => format!("{:e}", f64::from_bits(argument as u64)),
         (Prim::LABEL, _) => format!("L{argument}:"),
-        (Prim::HOST, _) => name_of(WordId(argument as u32)),
+        (Prim::HOST, _) => name_of(WordId((argument & !HOLDS_ITEMS) as u32)),
         (_, Argument::None) => name.into(),
         (_, Argument::Label) => format!("{name} L{argument}"),
         (_, Argument::Entry) => format!("{name} {}", name_of(Entry::from_argument(argument).word)),

@@ -16,6 +16,9 @@ impl WordId {
     }
 }
 
+/// Added to the number of a Rust word where its caller keeps other items in registers.
+pub const HOLDS_ITEMS: i64 = 1 << 30;
+
 /// A byte offset into all the source read so far. Zero stands for nowhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(pub u32);

@@ -1,19 +1,43 @@
-//! Compiles words when they first run, and keeps track of where their code is.
+//! Compiles words when they first run, and again with the optimiser when they turn out to be hot.
 
+mod counters;
+mod reach;
 mod units;
 
 use crate::dictionary::Dictionary;
 use crate::emit::{Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, WordId};
+use crate::optimise::{self, FloatPool, Passes, Program, Start, Summaries, Watcher};
 use crate::runtime::{Machine, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, State, Trie};
+use counters::Counters;
 pub use units::{Frame, Unit, Units};
 
+/// When words are optimised.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Level {
+    Plain,
+    /// Once they are hot.
+    Tiered,
+    /// When they are first called.
+    Eager,
+}
+
 /// How words are compiled.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Settings {
+    pub level: Level,
+    /// The calls of a word, or rounds of a loop, after which it is hot.
+    pub heat: u32,
+    pub passes: Passes,
     pub limits: Limits,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { level: Level::Tiered, heat: 1000, passes: Passes::default(), limits: Limits::default() }
+    }
 }
 
 /// Why a word has no code.
@@ -42,9 +66,21 @@ pub struct Compiled<'a> {
     pub address: usize,
 }
 
+/// Stack IR that is ready for the selector.
+struct Draft {
+    body: Body,
+    unit: Unit,
+    start: Start,
+}
+
 pub struct Native {
     pub settings: Settings,
     pub units: Units,
+    pub summaries: Summaries,
+    counters: Counters,
+    floats: FloatPool,
+    /// Optimised code is still running that expects no word to reach into its frames.
+    has_stale_frames: bool,
     selector: Selector,
     emitter: Emitter,
 }
@@ -54,85 +90,162 @@ impl Native {
         Native {
             settings,
             units: Units::new(machine),
+            summaries: Summaries::default(),
+            counters: Counters::default(),
+            floats: FloatPool::default(),
+            has_stale_frames: false,
             selector: Selector::default(),
             emitter: Emitter::default(),
         }
     }
 
-    /// The address of the code that `token` asks for: a header's address, plus one for a direct entry.
+    /// The address of the code that `token` asks for. That is a counter which has run out, or a
+    /// header's address, plus one for the direct entry.
     pub fn code_for(
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
         token: i64,
     ) -> Result<usize, Refusal> {
-        let word = dictionary
-            .word_at(token & !1)
-            .ok_or(Refusal { throw: Throw::BAD_ADDRESS, message: "this is not the xt of a word".into() })?;
+        if let Some(counter) = self.counters.at(machine, token) {
+            return self.promote(dictionary, machine, counter);
+        }
+        let word = dictionary.word_at(token & !1).ok_or_else(|| Refusal {
+            throw: Throw::BAD_ADDRESS,
+            message: "this is not the xt of a word".into(),
+        })?;
         let entry = Entry { word, direct: token & 1 == 1 };
-        match self.units.address_of(entry) {
-            Some(address) => Ok(address),
-            None => Ok(self.compile(dictionary, machine, entry)?.address),
+        let address = match self.units.address_of(entry) {
+            Some(address) => address,
+            None if self.settings.level == Level::Tiered && !entry.direct => {
+                let mut draft = plain(dictionary, word)?;
+                self.counters.insert(
+                    &mut machine.memory,
+                    &mut draft.body,
+                    self.units.all().len(),
+                    self.settings.heat,
+                );
+                self.install(dictionary, machine, draft)?.address
+            }
+            None => self.compile(dictionary, machine, entry, &mut |_, _| {})?.address,
+        };
+        self.guard_stale_frames(dictionary, machine, entry)?;
+        Ok(address)
+    }
+
+    /// The entry that optimised callers use.
+    pub fn final_entry(&mut self, dictionary: &Dictionary, word: WordId) -> Entry {
+        Entry {
+            word,
+            direct: self.settings.level != Level::Plain
+                && self.summaries.of(dictionary, word).direct().is_some(),
         }
     }
 
-    /// Compiles a word afresh, into the form in which compiled callers finally enter it.
-    pub fn final_form(
-        &mut self,
-        dictionary: &Dictionary,
-        machine: &mut Machine,
-        word: WordId,
-    ) -> Result<Compiled<'_>, Refusal> {
-        self.compile(dictionary, machine, Entry::canonical(word))
-    }
-
-    fn compile(
+    /// Compiles an entry afresh, into the form that it has once it is hot.
+    pub fn compile(
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
         entry: Entry,
+        watcher: Watcher,
     ) -> Result<Compiled<'_>, Refusal> {
-        let ops = dictionary.body(entry.word).ok_or_else(|| Refusal {
-            throw: Throw::BAD_ADDRESS,
-            message: format!("`{}` is not a finished definition", dictionary[entry.word].display_name()),
-        })?;
-        let body = Body::plain(&ops);
+        let start = if entry.direct { Start::Direct } else { Start::Canonical };
+        let draft = match self.optimised(dictionary, machine, entry.word, start, watcher) {
+            Some(draft) => draft,
+            None if entry.direct => return Err(unfinished(dictionary, entry.word)),
+            None => plain(dictionary, entry.word)?,
+        };
+        self.install(dictionary, machine, draft)
+    }
+
+    fn optimised(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        word: WordId,
+        start: Start,
+        watcher: Watcher,
+    ) -> Option<Draft> {
+        // A forgotten word's place may have been taken by one with another effect.
+        if self.settings.level == Level::Plain
+            || (start == Start::Direct && !self.final_entry(dictionary, word).direct)
+        {
+            return None;
+        }
+        let Native { summaries, floats, settings, .. } = self;
+        let mut program =
+            Program { dictionary, memory: &mut machine.memory, summaries, floats, passes: settings.passes };
+        let optimise::Optimised { body, newest } = optimise::optimise(&mut program, word, start, watcher)?;
+        let mut unit = Unit::new(word);
+        (unit.newest, unit.optimised) = (newest, true);
+        Some(Draft { body, unit, start })
+    }
+
+    fn install(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        Draft { body, unit, start }: Draft,
+    ) -> Result<Compiled<'_>, Refusal> {
+        let entry = (!matches!(start, Start::Loop(_)))
+            .then_some(Entry { word: unit.word, direct: start == Start::Direct });
         let limits = self.settings.limits;
-        let plan =
-            self.selector.select(&body, if entry.direct { State(0) } else { limits.canonical() }, limits)?;
+        let plan = self.selector.select(
+            &body,
+            if start == Start::Direct { State(0) } else { limits.canonical() },
+            limits,
+        )?;
         let address = self.units.next_address();
         let mut resolve = |target| match target {
-            Target::Entry(callee) if callee == entry => address,
+            Target::Entry(callee) if Some(callee) == entry => address,
             Target::Entry(callee) => self.units.address_or_stub(dictionary, machine, callee),
             Target::Glue(routine) => machine.routine(routine),
             Target::Label(_) => unreachable!("the emitter resolves labels"),
         };
-        let code = self.emitter.emit(
-            &body.ops,
-            plan,
-            Placement { address, align_loops: true, resolve: &mut resolve },
-        );
+        let align_loops = unit.optimised || !Counters::are_in(&body);
+        let code =
+            self.emitter.emit(&body.ops, plan, Placement { address, align_loops, resolve: &mut resolve });
         let compiled = Compiled { body, plan, code, address };
-        if !self.units.add(dictionary, machine, Unit::new(entry.word), &compiled) {
+        if !self.units.add(dictionary, machine, unit, &compiled) {
             return Err(Refusal {
                 throw: Throw::DICTIONARY_FULL,
                 message: "the space for native code is full".into(),
             });
         }
-        self.units.set_entry(dictionary, machine, entry, Some(address));
+        self.counters.note_addresses(machine, &compiled);
+        entry.into_iter().for_each(|entry| self.units.set_entry(dictionary, machine, entry, Some(address)));
         Ok(compiled)
     }
 
     /// Drops a word's code, because its meaning has changed.
     pub fn invalidate(&mut self, dictionary: &Dictionary, machine: &mut Machine, word: WordId) {
+        self.summaries.invalidate(word);
         self.units.reset(dictionary, machine, word);
+        // Through its xt, optimised code may have taken in a word that MARKER has made the latest again.
+        if dictionary[word].taken {
+            self.units.reset_dependants(dictionary, machine, word);
+            self.counters.drop_takeovers();
+        }
     }
-
-    /// Notes that the program now has the word's xt, so that EXECUTE may reach it.
-    pub fn xt_taken(&mut self, _dictionary: &Dictionary, _machine: &mut Machine, _word: WordId) {}
 
     /// Drops the code of `first` and all later words. Gives how many words' places must stay taken.
     pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
-        self.units.forget(dictionary, machine, first)
+        let kept = self.units.forget(dictionary, machine, first);
+        self.summaries.forget(first);
+        self.counters.forget(&mut machine.memory, self.units.all().len());
+        kept
     }
+}
+
+fn unfinished(dictionary: &Dictionary, word: WordId) -> Refusal {
+    Refusal {
+        throw: Throw::BAD_ADDRESS,
+        message: format!("`{}` is not a finished definition", dictionary[word].display_name()),
+    }
+}
+
+fn plain(dictionary: &Dictionary, word: WordId) -> Result<Draft, Refusal> {
+    let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
+    Ok(Draft { body: Body::plain(&ops), unit: Unit::new(word), start: Start::Canonical })
 }

@@ -24,7 +24,9 @@ pub struct Unit {
     frame_cells: u32,
     /// The size of the dictionary when it was compiled, or the least since.
     words_then: u32,
+    /// No entry leads to it any more.
     dead: bool,
+    word_lives: bool,
     inlined: Box<[Inlined]>,
 }
 
@@ -42,6 +44,7 @@ impl Unit {
             frame_cells: 0,
             words_then: 0,
             dead: false,
+            word_lives: true,
             inlined,
         }
     }
@@ -93,6 +96,11 @@ impl Units {
 
     pub fn all(&self) -> &[Unit] {
         &self.units
+    }
+
+    /// The word of the unit with this index, unless that has been forgotten.
+    pub fn living_word(&self, index: usize) -> Option<WordId> {
+        self.units.get(index).filter(|unit| unit.word_lives).map(|unit| unit.word)
     }
 
     pub fn next_address(&self) -> usize {
@@ -199,6 +207,19 @@ impl Units {
         }
     }
 
+    pub fn reset_dependants(&mut self, dictionary: &Dictionary, machine: &mut Machine, word: WordId) {
+        for index in self.compiled_since(word) {
+            if let Some(dependant) = self.living_word(index).filter(|_| self.units[index].newest >= word) {
+                self.reset(dictionary, machine, dependant);
+            }
+        }
+    }
+
+    fn compiled_since(&self, word: WordId) -> std::ops::Range<usize> {
+        self.units.iter().rposition(|unit| unit.words_then <= word.0).map_or(0, |index| index + 1)
+            ..self.units.len()
+    }
+
     fn index_at(&self, address: usize) -> Option<usize> {
         let offset =
             u32::try_from(address.wrapping_sub(self.base)).ok().filter(|_| self.room.contains(&address))?;
@@ -254,11 +275,10 @@ impl Units {
 
     /// Drops all code that depends on `first` or a later word, and reuses its room unless it is running.
     pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
-        let since =
-            self.units.iter().rposition(|unit| unit.words_then <= first.0).map_or(0, |index| index + 1);
-        for index in since..self.units.len() {
+        for index in self.compiled_since(first) {
             let unit = &mut self.units[index];
             unit.words_then = first.0;
+            unit.word_lives &= unit.word < first;
             if unit.newest >= first && !std::mem::replace(&mut unit.dead, true) {
                 let word = unit.word;
                 self.reset(dictionary, machine, word);

@@ -6,6 +6,7 @@ use super::memory::{Cell as SystemCell, Memory};
 use super::signals::{self, Activation, Layout};
 use super::stack::Stack;
 use super::{Outcome, Throw, glue};
+use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
 use std::cell::Cell;
 use std::io;
@@ -86,7 +87,15 @@ pub struct Machine {
 extern "C" fn call_host<H: Host>(host: *mut H, word: u32) -> i64 {
     // SAFETY: `enter` made the pointer from its `&mut H`, which it does not use until Forth returns.
     let host = unsafe { &mut *host };
-    host.run_word(word).map_or_else(|throw| host.machine().pass_on(throw), |()| 0)
+    let holds_items = i64::from(word) & HOLDS_ITEMS != 0;
+    if holds_items {
+        host.machine().allow_slack(true);
+    }
+    let outcome = host.run_word(word & !HOLDS_ITEMS as u32);
+    if holds_items {
+        host.machine().allow_slack(false);
+    }
+    outcome.map_or_else(|throw| host.machine().pass_on(throw), |()| 0)
 }
 
 extern "C" fn call_compiler<H: Host>(host: *mut H, token: i64) -> i64 {
@@ -194,6 +203,12 @@ impl Machine {
     pub fn write_stub(&mut self, entry: usize, token: i64) {
         let address = self.code.stub(entry);
         self.code.write(address, &glue::stub(address, token, self.compile_routine()));
+    }
+
+    #[inline]
+    fn allow_slack(&self, allowed: bool) {
+        self.data().allow_slack(allowed);
+        self.floats().allow_slack(allowed);
     }
 
     fn pass_on(&mut self, throw: Throw) -> i64 {

@@ -15,6 +15,8 @@ pub struct Stack {
     pointer: Cell<usize>,
     limit: usize,
     bottom: usize,
+    /// Where Rust may no longer read: the bottom, or the end of the slack.
+    end: Cell<usize>,
     overflow: Throw,
     underflow: Throw,
 }
@@ -25,7 +27,14 @@ impl Stack {
 
     /// `cells` must be mapped for as long as the stack lives.
     pub(super) fn new(cells: std::ops::Range<usize>, overflow: Throw, underflow: Throw) -> Stack {
-        Stack { pointer: Cell::new(cells.end), limit: cells.start, bottom: cells.end, overflow, underflow }
+        Stack {
+            pointer: Cell::new(cells.end),
+            limit: cells.start,
+            bottom: cells.end,
+            end: Cell::new(cells.end),
+            overflow,
+            underflow,
+        }
     }
 
     pub fn pointer(&self) -> usize {
@@ -60,7 +69,13 @@ impl Stack {
     }
 
     pub(super) fn holds(&self, address: usize) -> bool {
-        (self.limit..=self.bottom - 8).contains(&address)
+        (self.limit..=self.end.get() - 8).contains(&address)
+    }
+
+    /// Optimised code may hold items from beyond the bottom in registers, and pass arguments in their place.
+    #[inline]
+    pub(super) fn allow_slack(&self, allowed: bool) {
+        self.end.set(self.bottom + if allowed { Self::SLACK } else { 0 });
     }
 
     /// Fails if the pointer has left the stack.

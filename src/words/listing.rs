@@ -24,7 +24,8 @@ pub static WORDS: WordSet = WordSet {
 
 fn list(forth: &mut Forth, detail: Detail) -> Outcome {
     let word = forth.parse_word()?;
-    let compiled = forth.native.final_form(&forth.dictionary, &mut forth.machine, word);
+    let entry = forth.native.final_entry(&forth.dictionary, word);
+    let compiled = forth.native.compile(&forth.dictionary, &mut forth.machine, entry, &mut |_, _| {});
     match compiled.map(|compiled| listing::render(&compiled, &forth.dictionary, detail)) {
         Ok(text) => forth.print(text),
         Err(refusal) => Err(forth.fail(refusal.throw, refusal.message)),

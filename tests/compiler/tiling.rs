@@ -59,7 +59,9 @@ fn variants_tile_the_built_in_words_and_the_benchmarks() {
         for word in (0..forth.dictionary.count() as u32).map(WordId) {
             forth.ready(word).unwrap();
             if matches!(forth.dictionary[word].meaning, pathforth::dictionary::Meaning::Colon(_)) {
-                let compiled = forth.native.final_form(&forth.dictionary, &mut forth.machine, word);
+                let entry = forth.native.final_entry(&forth.dictionary, word);
+                let compiled =
+                    forth.native.compile(&forth.dictionary, &mut forth.machine, entry, &mut |_, _| {});
                 check(&compiled.ok().unwrap(), &forth.dictionary[word].display_name());
                 checked += 1;
             }

@@ -34,6 +34,9 @@ pub fn for_seed(seed: u64) -> Vec<Mode> {
     let mut rng = Rng::with_seed(!seed);
     vec![
         Mode { settings: Settings::default(), map_low: true },
-        Mode { settings: Settings { limits: any_limits(&mut rng) }, map_low: rng.bool() },
+        Mode {
+            settings: Settings { limits: any_limits(&mut rng), ..Settings::default() },
+            map_low: rng.bool(),
+        },
     ]
 }

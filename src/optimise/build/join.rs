@@ -1,0 +1,67 @@
+//! Where paths part and meet.
+
+use super::Builder;
+use super::path::Path;
+use crate::optimise::graph::{Value, Values};
+use crate::table::Prim;
+
+impl Builder<'_, '_> {
+    /// The paths on which `flag` is not zero, and is; none for what cannot happen.
+    pub(super) fn branch(&mut self, path: Path, flag: Value, falls_to_zero: bool) -> [Option<Path>; 2] {
+        let (tested, inverted) = self.folder(&path).condition(flag);
+        let mut sides = match self.known_truth(&path, tested) {
+            Some(true) => [Some(path), None],
+            Some(false) => [None, Some(path)],
+            None => {
+                let rare = self.graph[path.block].rare;
+                let blocks = [self.graph.add_block(rare), self.graph.add_block(rare)];
+                self.graph.close(self.at(&path), (Prim::BRANCH_IF_NONZERO, 0), [tested][..].into(), &blocks);
+                self.graph[path.block].falls_to_zero = falls_to_zero != inverted;
+                let nonzero = Path { block: blocks[0], tested: Some((tested, true)), ..path.clone() };
+                [Some(nonzero), Some(Path { block: blocks[1], tested: Some((tested, false)), ..path })]
+            }
+        };
+        if inverted {
+            sides.reverse();
+        }
+        sides
+    }
+
+    /// Makes one path of all. Those that hold fewer items than the others pop the difference.
+    pub(super) fn join(&mut self) {
+        if self.paths.len() < 2 {
+            return;
+        }
+        let mut paths = std::mem::take(&mut self.paths);
+        let rare = paths.iter().all(|path| self.graph[path.block].rare);
+        let usual = paths.iter().filter(|path| self.graph[path.block].rare == rare);
+        let counts = usual.fold([0, 0], |most, path| [0, 1].map(|bank| most[bank].max(path.counts()[bank])));
+        paths.iter_mut().for_each(|path| self.hold_exactly(path, counts));
+
+        let mut joined = Path { block: self.graph.add_block(rare), tested: None, ..paths[0].clone() };
+        let mut differs = smallvec::SmallVec::<[bool; 32]>::from_iter(joined.slots().map(|_| false));
+        for path in &paths[1..] {
+            differs
+                .iter_mut()
+                .zip(joined.slots().zip(path.slots()))
+                .for_each(|(differs, (a, b))| *differs |= a != b);
+        }
+        let block = joined.block;
+        for (slot, _) in joined.slots_mut().zip(&differs).filter(|(_, differs)| **differs) {
+            *slot = self.graph.add_parameter(block, self.graph[*slot].bank);
+            self.graph[*slot].is_flag = true;
+        }
+        for path in &paths {
+            let arguments: Values =
+                path.slots().zip(&differs).filter(|(_, differs)| **differs).map(|(value, _)| value).collect();
+            for (index, &argument) in arguments.iter().enumerate() {
+                let parameter = self.graph[block].parameters[index];
+                self.graph[parameter].is_flag &= self.graph[argument].is_flag;
+            }
+            self.graph.jump(self.at(path), block, arguments);
+        }
+        paths.clear();
+        paths.push(joined);
+        self.paths = paths;
+    }
+}

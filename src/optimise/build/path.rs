@@ -1,0 +1,109 @@
+//! One way of reaching the current operation, and what its stacks hold.
+
+use super::Builder;
+use crate::optimise::graph::{BlockId, Kind, Value, Values};
+use crate::table::Bank;
+use smallvec::SmallVec;
+
+/// More items of one stack than this go to the real stack, which bounds the cost of copying a path.
+pub const MOST_HELD: usize = 56;
+
+pub type Items = SmallVec<[Value; 8]>;
+
+#[derive(Clone, Default)]
+pub struct Path {
+    /// The block that it is filling.
+    pub block: BlockId,
+    /// The items above the real data and float stacks, the deepest first.
+    pub items: [Items; 2],
+    pub returns: Items,
+    pub locals: Items,
+    /// The value that it last branched on, and whether that was other than zero.
+    pub tested: Option<(Value, bool)>,
+}
+
+impl Path {
+    pub fn counts(&self) -> [usize; 2] {
+        [self.items[0].len(), self.items[1].len()]
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Value> {
+        self.items[0].iter().chain(&self.items[1]).chain(&self.returns).chain(&self.locals).copied()
+    }
+
+    pub fn slots_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        let [cells, floats] = &mut self.items;
+        cells.iter_mut().chain(floats).chain(&mut self.returns).chain(&mut self.locals)
+    }
+
+    fn stack(&mut self, index: usize) -> &mut Items {
+        self.items.get_mut(index).unwrap_or(&mut self.returns)
+    }
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn hold_at_least(&mut self, path: &mut Path, bank: Bank, count: usize) {
+        while path.items[bank as usize].len() < count {
+            let value = self.graph.append(
+                self.at(path),
+                Kind::Pop,
+                Values::new(),
+                [Bank::Data, Bank::Float].map(|each| u8::from(each == bank)),
+            );
+            path.items[bank as usize].insert(0, value);
+        }
+    }
+
+    pub(super) fn hold_at_most(&mut self, path: &mut Path, bank: Bank, count: usize) {
+        let (at, items) = (self.at(path), &mut path.items[bank as usize]);
+        for value in items.drain(..items.len().saturating_sub(count)) {
+            self.graph.append(at, Kind::Push, [value][..].into(), [0, 0]);
+        }
+    }
+
+    pub(super) fn hold_exactly(&mut self, path: &mut Path, counts: [usize; 2]) {
+        for bank in [Bank::Data, Bank::Float] {
+            self.hold_at_most(path, bank, counts[bank as usize]);
+            self.hold_at_least(path, bank, counts[bank as usize]);
+        }
+    }
+
+    /// Puts every item where other code can see it.
+    pub(super) fn flush(&mut self, path: &mut Path) {
+        self.hold_exactly(path, [0, 0]);
+    }
+
+    /// Takes some items of the data, float and return stacks, in that order.
+    pub(super) fn take(&mut self, path: &mut Path, counts: [u8; 3]) -> Values {
+        let mut taken = Values::new();
+        for (index, count) in counts.into_iter().map(usize::from).enumerate().filter(|&(_, count)| count > 0)
+        {
+            if let Some(&bank) = [Bank::Data, Bank::Float].get(index) {
+                self.hold_at_least(path, bank, count);
+            }
+            let stack = path.stack(index);
+            taken.extend_from_slice(&stack[stack.len() - count..]);
+            stack.truncate(stack.len() - count);
+        }
+        taken
+    }
+
+    pub(super) fn pop(&mut self, path: &mut Path, bank: Bank) -> Value {
+        self.hold_at_least(path, bank, 1);
+        path.items[bank as usize].pop().expect("it holds one")
+    }
+
+    /// The opposite of [`Builder::take`].
+    pub(super) fn give(&mut self, path: &mut Path, mut values: &[Value], counts: [u8; 3]) {
+        for (index, count) in counts.into_iter().map(usize::from).enumerate().filter(|&(_, count)| count > 0)
+        {
+            path.stack(index).extend_from_slice(&values[..count]);
+            values = &values[count..];
+        }
+        for bank in [Bank::Data, Bank::Float] {
+            if path.items[bank as usize].len() > MOST_HELD {
+                self.hold_at_most(path, bank, MOST_HELD / 2);
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! What the homes hold at the start of a block, and the moves on the edges that lead there.
+
+use super::homes::{Allocator, Wish, conventional};
+use super::liveness::AFTER_LOOP;
+use super::moves::Moves;
+use super::registers::{Home, Registers, Tenant};
+use super::write::Location;
+use crate::optimise::graph::{BlockId, Value, Values};
+use crate::table::{Bank, Prim};
+use smallvec::SmallVec;
+
+impl Allocator<'_> {
+    /// Sets the registers for the start of the current block, from its most frequent predecessor.
+    pub fn enter(&mut self) {
+        let (graph, flow, block) = (self.graph, self.flow, self.block);
+        let forward =
+            || flow[block].predecessors.iter().copied().filter(|&from| !flow.goes_back(from, block));
+        let model = forward().max_by(|&a, &b| flow[a].frequency.total_cmp(&flow[b].frequency));
+        self.registers = model.map(|from| self.at_ends[from.index()]).unwrap_or_default();
+        match model {
+            None => {
+                let parameters = conventional(graph, graph[block].parameters.iter().copied());
+                parameters
+                    .for_each(|(home, value)| self.registers[home] = Some(Tenant { value, saved: false }));
+            }
+            Some(model) if graph[graph[model].exit()].is(Prim::BRANCH) => {
+                self.registers.retain(|value| self.liveness.is_live_in(block, value));
+                forward().filter(|&from| from != model).for_each(|from| self.agree_with(from));
+                let incoming =
+                    flow.loop_headed_by(block).map(|index| self.prepare_loop(index)).unwrap_or_default();
+                self.place_parameters(model);
+                for value in incoming {
+                    let free = self.registers.free(graph[value].bank).next();
+                    free.into_iter()
+                        .for_each(|home| self.registers[home] = Some(Tenant { value, saved: true }));
+                }
+            }
+            Some(_) => {}
+        }
+        for &parameter in &graph[block].parameters {
+            if let Some(home) = self.registers.home_of(graph[parameter].bank, parameter) {
+                self.made.spills[parameter.index()].defined = Some((block, 0, home));
+                self.wishes[parameter.index()] = Wish::Home(home);
+            }
+        }
+        self.at_starts[block.index()] = self.registers;
+    }
+
+    /// A value that another usual path has in its slot is reloaded there only if that will be of use.
+    fn agree_with(&mut self, from: BlockId) {
+        let (ours, theirs) = (self.registers, &self.at_ends[from.index()]);
+        for (home, Tenant { value, saved }) in ours.tenants() {
+            self.registers[home] = match theirs.home_of(home.bank, value).and_then(|home| theirs[home]) {
+                Some(other) => Some(Tenant { value, saved: saved && other.saved }),
+                None if self.flow[from].rare || self.is_used_before_call(value) => {
+                    Some(Tenant { value, saved })
+                }
+                None => None,
+            };
+        }
+    }
+
+    /// Clears the homes that the loop can put to better use, and gives the values to load for it.
+    fn prepare_loop(&mut self, index: usize) -> Values {
+        let (graph, live_in) = (self.graph, &self.liveness.live_in[self.block.index()]);
+        let mut incoming = Values::new();
+        for bank in [Bank::Data, Bank::Float] {
+            let of_bank =
+                |values: &[Value]| values.iter().filter(|&&value| graph[value].bank == bank).count();
+            let mut by_need: SmallVec<[(u32, Value); 16]> = live_in
+                .iter()
+                .filter(|&&value| graph[value].bank == bank)
+                .map(|&value| (self.next_use(value), value))
+                .collect();
+            by_need.sort_unstable();
+            let usual = self.flow.blocks_of(index).filter(|&block| !self.flow[block].rare);
+            let busiest = usual
+                .map(|block| {
+                    of_bank(&self.liveness.live_in[block.index()]) + of_bank(&graph[block].parameters)
+                })
+                .max();
+            // What the loop makes itself comes first, with some room for values within a block.
+            let own = busiest.unwrap_or(0).saturating_sub(by_need.len());
+            let homes = Home::all(bank).len();
+            for (rank, &(distance, value)) in by_need.iter().enumerate() {
+                let room = if distance < AFTER_LOOP { 1 } else { 2 };
+                let deserves = rank + own + room <= homes && self.survives_to_use(index, value, distance);
+                match self.registers.home_of(bank, value) {
+                    Some(home) if !deserves => self.registers[home] = None,
+                    None if deserves && distance < AFTER_LOOP => incoming.push(value),
+                    _ => {}
+                }
+            }
+        }
+        incoming
+    }
+
+    fn survives_to_use(&self, index: usize, value: Value, distance: u32) -> bool {
+        if distance < AFTER_LOOP {
+            self.is_used_before_call(value)
+        } else {
+            !self.liveness.has_call_in(index)
+        }
+    }
+
+    /// A parameter stays where its argument is, if that home is free, and else takes the next best.
+    fn place_parameters(&mut self, model: BlockId) {
+        let (graph, trees, theirs) = (self.graph, self.writer.trees, self.at_ends[model.index()]);
+        let mut unplaced = SmallVec::<[(u32, Value); 8]>::new();
+        for (&value, &argument) in
+            graph[self.block].parameters.iter().zip(&graph[graph[model].exit()].operands)
+        {
+            let leaf =
+                if trees.is_inner(argument) { trees.first_leaf(graph, argument) } else { Some(argument) };
+            let held = leaf.and_then(|leaf| theirs.home_of(graph[value].bank, leaf));
+            let needs_shelter =
+                graph[value].bank == Bank::Data && self.liveness.spans_host_call(self.position, value);
+            match held.filter(|&home| {
+                self.registers[home].is_none() && (!needs_shelter || home.survives_host_call())
+            }) {
+                Some(home) => self.registers[home] = Some(Tenant { value, saved: false }),
+                None => unplaced.push((self.next_use(value), value)),
+            }
+        }
+        unplaced.sort_unstable();
+        for (distance, value) in unplaced {
+            let bank = graph[value].bank;
+            let wished =
+                self.wished(value).filter(|&home| home.bank == bank && self.registers[home].is_none());
+            let free = wished.or(self.registers.free(bank).next());
+            if let Some(home) = free.or_else(|| self.victim(bank, distance, |_| false)) {
+                self.registers[home] = Some(Tenant { value, saved: false });
+            }
+        }
+    }
+
+    /// Appends to a block that ends in a jump whatever its target expects to have been done.
+    pub fn write_jump(&mut self, block: BlockId) {
+        let (graph, jump) = (self.graph, &self.graph[self.graph[block].exit()]);
+        if !jump.is(Prim::BRANCH) {
+            return;
+        }
+        let target = graph[block].successors[0];
+        let (ours, theirs): (&Registers, &Registers) =
+            (&self.at_ends[block.index()], &self.at_starts[target.index()]);
+        let out = &mut self.made.blocks[block.index()];
+        let stays = |value: Value| self.liveness.is_live_in(target, value);
+        for (home, Tenant { value, .. }) in
+            ours.tenants().filter(|(_, tenant)| !tenant.saved && stays(tenant.value))
+        {
+            if theirs
+                .home_of(home.bank, value)
+                .and_then(|home| theirs[home])
+                .is_none_or(|tenant| tenant.saved)
+            {
+                out.extend([
+                    Location::Home(home).fetch(jump.origin),
+                    Location::Slot(home.bank, value).store(jump.origin),
+                ]);
+                self.made.spills[value.index()].frequency += self.flow[block].frequency;
+            }
+        }
+        let kept = theirs
+            .tenants()
+            .filter(|(_, tenant)| stays(tenant.value))
+            .map(|(home, tenant)| (Location::Home(home), tenant.value));
+        let parameters =
+            graph[target].parameters.iter().map(|&parameter| Location::of(graph, theirs, parameter));
+        let moves: Moves = kept.chain(parameters.zip(jump.operands.iter().copied())).collect();
+        self.writer.move_all(out, ours, moves, jump.origin);
+    }
+}

@@ -1,0 +1,130 @@
+//! Takes a word's stack IR and gives better stack IR.
+//!
+//! Promises: the same results, stores, output and arithmetic faults, in the same order.
+//! Knows nothing of: cache states, encodings, or any primitive beyond what its spec says, apart
+//! from those that move values and make addresses.
+
+mod build;
+mod common;
+mod dead;
+pub mod depths;
+mod fetches;
+pub mod flow;
+mod fold;
+pub mod graph;
+mod hoist;
+mod lower;
+mod passes;
+mod sink;
+mod summary;
+mod switch;
+mod tail;
+mod tidy;
+mod verify;
+
+use crate::dictionary::Dictionary;
+use crate::ir::{Body, WordId};
+use crate::runtime::{Area, Memory};
+use flow::Flow;
+use graph::Graph;
+pub use lower::FloatPool;
+pub use passes::{Pass, Passes};
+use std::ops::Range;
+pub use summary::{Summaries, Summary};
+
+/// Each round of simplifying can decide branches that make more of it possible.
+const MOST_ROUNDS: usize = 3;
+
+/// Where the optimised code is entered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Canonical,
+    /// With the word's items in homes; its summary must allow that.
+    Direct,
+    /// At this label, from unoptimised code that is running the loop there.
+    Loop(usize),
+}
+
+/// The system as the optimiser sees it.
+pub struct Program<'a> {
+    pub dictionary: &'a Dictionary,
+    pub memory: &'a mut Memory,
+    pub summaries: &'a mut Summaries,
+    pub floats: &'a mut FloatPool,
+    pub passes: Passes,
+}
+
+impl Program<'_> {
+    /// Addresses that can always be read, and that only this program changes.
+    fn dictionary_space(&self) -> Range<i64> {
+        self.memory.address_of(crate::runtime::Cell::Handler)..self.memory.area(Area::Data).end as i64 - 8
+    }
+
+    fn peek(&self, address: i64) -> Option<i64> {
+        self.dictionary_space().contains(&address).then(|| self.memory.fetch(address).ok())?
+    }
+}
+
+pub struct Optimised {
+    pub body: Body,
+    /// The newest word that the code depends on.
+    pub newest: WordId,
+}
+
+/// Is shown the graph after each pass, with the pass's name.
+pub type Watcher<'a> = &'a mut dyn FnMut(&'static str, &Graph);
+
+/// None if the word must keep its real frame.
+pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watcher) -> Option<Optimised> {
+    let ops = program.dictionary.body(word)?;
+    let can_start = !matches!(start, Start::Loop(_)) || build::loops_nest(&ops);
+    if !(program.summaries.of(program.dictionary, word).regular && can_start) {
+        return None;
+    }
+    let passes = program.passes;
+    let mut after = |name: &'static str, graph: &Graph| {
+        if cfg!(debug_assertions) {
+            verify::verify(graph, name);
+        }
+        watcher(name, graph);
+    };
+
+    let build::Built { mut graph, newest, prologue } = build::build(program, word, &ops, start);
+    let graph = &mut graph;
+    tidy::tidy(graph);
+    after("translate", graph);
+    let mut flow = Flow::of(graph);
+    for _ in 0..MOST_ROUNDS {
+        let decided_any = common::run(graph, &flow, program);
+        let again = decided_any && tidy::tidy(graph);
+        if decided_any {
+            flow = Flow::of(graph);
+        }
+        after("simplify", graph);
+        if !again {
+            break;
+        }
+    }
+    graph.update_all_operands();
+    if passes.has(Pass::Dead) {
+        dead::run(graph, &flow);
+        after(Pass::Dead.name(), graph);
+    }
+    if passes.has(Pass::Switch) && switch::run(graph, &flow) {
+        flow = Flow::of(graph);
+        after(Pass::Switch.name(), graph);
+    }
+    let space = program.dictionary_space();
+    let remaining: [(Pass, &dyn Fn(&mut Graph)); 3] = [
+        (Pass::Hoist, &|graph| hoist::run(graph, &flow, &space)),
+        (Pass::Sink, &|graph| sink::run(graph, &flow)),
+        (Pass::Tail, &|graph| tail::run(graph, &flow)),
+    ];
+    for (pass, run) in remaining.into_iter().filter(|&(pass, _)| passes.has(pass)) {
+        run(graph);
+        after(pass.name(), graph);
+    }
+    let mut body = lower::lower(graph, &flow, program);
+    body.ops.splice(..0, prologue);
+    Some(Optimised { body, newest })
+}
