@@ -59,9 +59,9 @@ impl Forth {
         self.reveal(word).map(|()| word)
     }
 
-    /// Aligns HERE, and gives it.
+    /// Aligns HERE, and gives it. The padding is spaces, as in Gforth.
     pub fn align(&mut self) -> Outcome<i64> {
-        self.machine.memory.allot(self.get(Cell::Here).wrapping_neg() & 7)?;
+        self.append(&[b' '; 7][..self.get(Cell::Here).wrapping_neg() as usize & 7])?;
         Ok(self.get(Cell::Here))
     }
 

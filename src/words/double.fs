@@ -115,9 +115,17 @@
 \ Read a counted string as a double, and throw if it is no number.
 : number ( addr -- d ) count s>number? 0= -13 and throw ;
 
+\ Internal: the value of a digit in any base; more than any BASE if it is none.
+: (digit) ( c -- u ) dup '0' - 10 u< if '0' - else 32 or 'a' - dup 26 u< if 10 + else drop -1 then then ;
+
 \ The value of a digit in the present BASE.
-: digit? ( c -- u true | false )
-    toupper '0' - dup 9 > if 7 - dup 10 < or then dup base @ u< dup 0= if nip then ;
+: digit? ( c -- u true | false ) (digit) dup base @ u< dup 0= if nip then ;
+
+\ Accumulate digits, and give what is left.
+: >number ( ud1 addr1 u1 -- ud2 addr2 u2 )
+    begin dup while over c@ (digit) dup base @ u< while
+        -rot 2>r swap base @ * rot base @ um* d+ 2r> 1 /string
+    repeat drop then ;
 
 \ Print an address in hexadecimal, and a space.
 : .addr. ( addr -- ) hex. ;

@@ -85,17 +85,6 @@ pub static WORDS: WordSet = WordSet {
             forth.compile_literal(code)
         })
         .compile_only(),
-        word(
-            ">number",
-            "( ud1 addr1 u1 -- ud2 addr2 u2 )",
-            "Accumulate digits, and give what is left.",
-            |forth| {
-                let (text, mut value) = (forth.pop_bytes()?, forth.pop_double()? as u128);
-                let count = number::accumulate(&mut value, &text, forth.get(Cell::Base));
-                forth.push_double(value as i128)?;
-                forth.push_bytes(text.part(count..text.len()))
-            },
-        ),
         word("(", "( \"text\" -- )", "Skip up to the next closing parenthesis.", |forth| {
             while !forth.parse(b')').1 && forth.input.source.kind != SourceKind::User && forth.refill()? {}
             Ok(())
