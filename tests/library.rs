@@ -33,7 +33,9 @@ fn cells_floats_and_strings_go_both_ways() -> Result<(), Error> {
 fn errors_are_results_and_the_instance_goes_on() -> Result<(), Error> {
     let mut forth = Forth::new()?;
     evaluate(&mut forth, ": kept 42 ; : nested s\" nested\" evaluate ;")?;
-    for (source, code) in [("1 2 nosuch", -13), ("0 0 !", -9), (": open 1", -39), ("77 throw", 77), ("nested", -5)] {
+    for (source, code) in
+        [("1 2 nosuch", -13), ("0 0 !", -9), (": open 1", -39), ("77 throw", 77), ("nested", -5)]
+    {
         assert_eq!(evaluate(&mut forth, source).unwrap_err().code(), Some(code), "{source}");
         assert_eq!(evaluate(&mut forth, "depth . kept .")?, "0 42 ");
     }

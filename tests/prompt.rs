@@ -153,7 +153,10 @@ fn definitions_and_conditionals_span_lines() {
     assert_eq!(terminal.enter("dup * ;"), "ok");
     assert_eq!(terminal.enter("0 [if] 1"), "");
     assert_eq!(terminal.enter("[then] 7 square"), "ok <1> 49");
-    assert_eq!(terminal.enter("\x1b[200~: cube\rdup square * ;\rdrop 3 cube\x1b[201~"), "ok <1> 49\nok <1> 27");
+    assert_eq!(
+        terminal.enter("\x1b[200~: cube\rdup square * ;\rdrop 3 cube\x1b[201~"),
+        "ok <1> 49\nok <1> 27"
+    );
 }
 
 #[test]
@@ -207,7 +210,8 @@ fn tab_completes_from_the_search_order() {
     let folder = Folder::new();
     folder.write("answer.fs", "42");
     let mut terminal = Terminal::prompt(&folder);
-    terminal.enter("wordlist constant others others set-current : zebra-hidden 1 ; definitions : Zebra-Seen 2 ;");
+    terminal
+        .enter("wordlist constant others others set-current : zebra-hidden 1 ; definitions : Zebra-Seen 2 ;");
     assert_eq!(terminal.enter("zeb\t"), "ok <1> 2");
     terminal.enter("drop get-order others swap 1+ set-order");
     assert_eq!(terminal.enter("zebra-h\t include ans\t"), "ok <2> 1 42");
@@ -227,7 +231,8 @@ fn colours_words_by_kind_unless_told_not_to() {
 
 #[test]
 fn keys_arrive_at_once_and_unechoed() {
-    let code = "key? . key . key . ekey k-up = . ekey k-f5 k-ctrl-mask or = . ekey . ekey . pad 9 accept . bye";
+    let code =
+        "key? . key . key . ekey k-up = . ekey k-f5 k-ctrl-mask or = . ekey . ekey . pad 9 accept . bye";
     let mut terminal = Terminal::start(&Folder::new(), &["-e", code], "1");
     terminal.expect("0 ");
     for (keys, shown) in [("a", "97 "), ("\r", "13 "), (UP, "-1 "), ("\x1b[15;5~", "-1 "), ("é", "233 ")] {
@@ -264,7 +269,8 @@ fn every_way_out_restores_the_terminal() {
 
 #[test]
 fn keys_from_a_pipe_are_plain_bytes() {
-    let code = "key . key . ekey ekey>fkey . k-left = . ekey ekey>char . . ekey ekey>xchar . . key? . emit? . key";
+    let code =
+        "key . key . ekey ekey>fkey . k-left = . ekey ekey>char . . ekey ekey>xchar . . key? . emit? . key";
     let run = common::run(&["-e", code], "\r\n\x1bODq€");
     assert_eq!(run.stdout, "13 10 -1 -1 -1 113 -1 8364 0 -1 ");
     assert!(run.failure().contains("unexpected end of file"));

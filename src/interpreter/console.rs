@@ -17,8 +17,11 @@ pub struct Console {
     pub diversion: Option<Diversion>,
     pending: Vec<u8>,
     output: Box<dyn Write>,
-    /// Someone is watching, so nothing waits in the buffer.
+    /// How much may wait in `pending`.
+    capacity: usize,
+    /// Someone is watching, so nothing waits in any buffer.
     unbuffered: bool,
+    redirected: bool,
     /// Made on first use, since most programs never read.
     input: Option<BufReader<Box<dyn Read>>>,
     pub lines_read: usize,
@@ -33,6 +36,8 @@ impl Default for Console {
         Console {
             diversion: None,
             pending: Vec::new(),
+            capacity: BUFFER_BYTES,
+            redirected: false,
             unbuffered: io::stdout().is_terminal(),
             output: Box::new(Interruptible(RawOutput)),
             input: None,
@@ -46,20 +51,37 @@ impl Default for Console {
 impl Console {
     /// Sends what has not gone out yet, and all later output, to `output`.
     pub fn redirect(&mut self, output: Box<dyn Write>) {
-        (self.output, self.unbuffered) = (output, false);
+        (self.output, self.unbuffered, self.redirected) = (output, false, true);
+    }
+
+    /// Writes standard output through a buffer that other code uses too, so that the order is kept.
+    pub fn share_buffer(&mut self, buffer: Box<dyn Write>) -> io::Result<()> {
+        if !self.redirected {
+            self.flush()?;
+            (self.output, self.capacity, self.redirected) = (buffer, 0, true);
+        }
+        Ok(())
     }
 
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.pending.extend_from_slice(bytes);
-        if self.unbuffered || self.pending.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
+        match self.unbuffered {
+            true => self.flush(),
+            false if self.pending.len() >= self.capacity => self.hand_on(),
+            false => Ok(()),
+        }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
+        self.hand_on().and_then(|()| self.output.flush())
+    }
+
+    fn hand_on(&mut self) -> io::Result<()> {
         if self.pending.is_empty() {
             return Ok(());
         }
-        let written = self.output.write_all(&self.pending).and_then(|()| self.output.flush());
+        let written = self.output.write_all(&self.pending);
         self.line_is_open = !self.pending.ends_with(b"\n");
         self.pending.clear();
         written

@@ -35,8 +35,10 @@ use crate::native::{Native, Settings};
 use crate::runtime::{self, Host, Machine, Outcome, Sizes, Throw};
 use builtin::{Builtins, WordSet};
 
-/// Rust's stack must hold this many calls from Rust into Forth and back.
+/// How deep calls from Rust into Forth and back may nest, if the thread's stack holds that many.
 const DEEPEST_REENTRY: u32 = 1000;
+/// Any thread's stack holds this many.
+const SHALLOW_REENTRY: u32 = 16;
 
 pub struct Forth {
     pub machine: Machine,
@@ -86,10 +88,14 @@ impl Forth {
         match self.dictionary[word].meaning {
             Meaning::Constant(value) => self.push(value),
             Meaning::Created { body, action: None } => self.push(body),
-            _ if self.reentries == DEEPEST_REENTRY => Err(self.fail(
-                Throw::RETURN_OVERFLOW,
-                format!("the interpreter is nested more than {DEEPEST_REENTRY} deep"),
-            )),
+            _ if self.reentries >= SHALLOW_REENTRY
+                && (self.reentries == DEEPEST_REENTRY || runtime::rust_stack_is_low()) =>
+            {
+                Err(self.fail(
+                    Throw::RETURN_OVERFLOW,
+                    format!("the interpreter is nested more than {} deep", self.reentries),
+                ))
+            }
             _ => {
                 self.reentries += 1;
                 let outcome = self.execute_nested(word);

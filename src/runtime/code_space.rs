@@ -1,11 +1,12 @@
 //! The region that holds all native code. It is mapped twice, so no page is writable and executable.
 //!
 //! ```text
-//! | glue | one stub for each entry of each word | compiled code, growing up |
+//! | glue | one stub for each entry of each word | calls of C | compiled code, growing up |
 //! ```
 
 use super::mapping::{Mapping, PAGE};
 use super::memory::MOST_WORDS;
+use super::{Outcome, Throw};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -13,12 +14,14 @@ use std::os::fd::{AsFd, FromRawFd};
 
 pub const GLUE_BYTES: usize = PAGE / 2;
 pub const STUB_BYTES: usize = 16;
-const FIRST_CODE: usize = GLUE_BYTES + 2 * MOST_WORDS * STUB_BYTES;
-const SIZE: usize = 384 << 20;
+const FIRST_C_ROUTINE: usize = GLUE_BYTES + 2 * MOST_WORDS * STUB_BYTES;
+const FIRST_CODE: usize = FIRST_C_ROUTINE + (16 << 20);
+const SIZE: usize = 400 << 20;
 
 pub struct CodeSpace {
     executable: Mapping,
     writable: Mapping,
+    next_c_routine: usize,
 }
 
 impl CodeSpace {
@@ -34,6 +37,7 @@ impl CodeSpace {
         Ok(CodeSpace {
             executable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
             writable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
+            next_c_routine: FIRST_C_ROUTINE,
         })
     }
 
@@ -48,6 +52,16 @@ impl CodeSpace {
 
     pub fn stub(&self, entry: usize) -> usize {
         self.range().start + GLUE_BYTES + entry * STUB_BYTES
+    }
+
+    /// Puts the routine that `assemble` makes for an address at that address.
+    pub(super) fn add_c_routine(&mut self, assemble: impl FnOnce(usize) -> Vec<u8>) -> Outcome<usize> {
+        let address = self.range().start + self.next_c_routine;
+        let bytes = assemble(address);
+        let next = (self.next_c_routine + bytes.len()).next_multiple_of(64);
+        self.next_c_routine = Some(next).filter(|&next| next <= FIRST_CODE).ok_or(Throw::DICTIONARY_FULL)?;
+        self.write(address, &bytes);
+        Ok(address)
     }
 
     /// Writes bytes that will run at `address`.

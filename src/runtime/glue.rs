@@ -1,4 +1,4 @@
-//! The only machine code that does not come from the table: entry, exit, and calls into Rust.
+//! The only machine code that does not come from the table: entry, exit, and calls into Rust and C.
 //!
 //! Rust runs on its own stack, and rsp is Forth's return stack only between these routines.
 
@@ -33,6 +33,8 @@ macro_rules! field {
     };
 }
 
+pub mod c_calls;
+
 #[derive(Default)]
 pub struct Glue {
     /// `extern "C" fn(xt, context) -> throw code`.
@@ -56,21 +58,27 @@ struct Writer {
     base: usize,
     registers: i64,
     handler: i64,
+    first_header: i64,
     top_is_cached: bool,
 }
 
 /// The routines' bytes for `base`, and their addresses.
-pub fn assemble(base: usize, registers: *const Registers, handler: i64, canonical: State) -> (Vec<u8>, Glue) {
-    let out = Labelled::new_with_capacity(base, 1024, 4, 4, 0, 16, 0);
+pub fn assemble(
+    base: usize,
+    registers: *const Registers,
+    handler: i64,
+    first_header: i64,
+    canonical: State,
+) -> (Vec<u8>, Glue) {
     let mut writer =
-        Writer { out, base, registers: registers as i64, handler, top_is_cached: canonical.0 == 1 };
+        Writer { handler, first_header, top_is_cached: canonical.0 == 1, ..Writer::new(base, registers) };
     let enter = writer.routine(Writer::enter).start;
     let routines = [Writer::host, Writer::throw, Writer::overflow, Writer::compile]
         .map(|each| writer.routine(each).start);
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
     glue!(writer.out; xor eax, eax; ret);
-    (writer.out.finalize().expect("every label is defined"), Glue { enter, routines, unwind, probe })
+    (writer.finish(), Glue { enter, routines, unwind, probe })
 }
 
 /// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
@@ -83,6 +91,15 @@ pub fn stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
 }
 
 impl Writer {
+    fn new(base: usize, registers: *const Registers) -> Writer {
+        let out = Labelled::new_with_capacity(base, 1024, 4, 4, 0, 16, 0);
+        Writer { out, base, registers: registers as i64, handler: 0, first_header: 0, top_is_cached: false }
+    }
+
+    fn finish(self) -> Vec<u8> {
+        self.out.finalize().expect("every label is defined")
+    }
+
     fn routine(&mut self, write: fn(&mut Writer)) -> Range<usize> {
         glue!(self.out; .align 16);
         let start = self.base + self.out.offset().0;
@@ -149,8 +166,17 @@ impl Writer {
         glue!(self.out; ret);
     }
 
-    /// Runs the Rust word whose number is in rax.
+    /// Runs the Rust word whose number is in rax, or the C call that its header's body cell points to.
     fn host(&mut self) {
+        glue!(self.out
+            ; mov rdx, QWORD self.first_header
+            ; lea rdx, [rdx + rax * 8]
+            ; mov rdx, [rdx + rax * 8 + 8]
+            ; test rdx, rdx
+            ; jz >rust
+            ; jmp rdx
+            ; rust:
+        );
         self.save_pointers();
         glue!(self.out
             ; mov rsp, [rdx + field!(rust_stack)]

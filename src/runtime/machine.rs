@@ -2,7 +2,7 @@
 
 use super::code_space::{CodeSpace, GLUE_BYTES};
 use super::mapping::{Mapping, PAGE};
-use super::memory::{Cell as SystemCell, Memory};
+use super::memory::{Area, Cell as SystemCell, Memory};
 use super::signals::{self, Activation, Layout};
 use super::stack::Stack;
 use super::{Outcome, Throw, glue};
@@ -53,6 +53,10 @@ pub struct Registers {
     pub thrown_from: Cell<usize>,
     pub faulted_at: Cell<usize>,
     pub bad_address: Cell<usize>,
+    /// A C function is running, and has not called back.
+    pub in_c: Cell<bool>,
+    /// What a callback threw, until C has returned.
+    pub held_throw: Cell<i64>,
 }
 
 /// Where native code threw.
@@ -80,7 +84,7 @@ pub trait Host: Sized {
 pub struct Machine {
     pub memory: Memory,
     pub code: CodeSpace,
-    layout: Rc<Layout>,
+    pub(super) layout: Rc<Layout>,
     _stacks: Mapping,
 }
 
@@ -147,11 +151,14 @@ impl Machine {
             thrown_from: Cell::new(0),
             faulted_at: Cell::new(0),
             bad_address: Cell::new(0),
+            in_c: Cell::new(false),
+            held_throw: Cell::new(0),
         };
         let handler = memory.address_of(SystemCell::Handler);
+        let first_header = memory.area(Area::Headers).start as i64;
         let layout = Rc::new_cyclic(|place: &std::rc::Weak<Layout>| {
             let address = place.as_ptr().wrapping_byte_add(std::mem::offset_of!(Layout, registers)).cast();
-            let (bytes, glue) = glue::assemble(code.range().start, address, handler, canonical);
+            let (bytes, glue) = glue::assemble(code.range().start, address, handler, first_header, canonical);
             assert!(bytes.len() <= GLUE_BYTES);
             code.write(code.range().start, &bytes);
             Layout {

@@ -3,6 +3,7 @@
 //! All of the crate's `unsafe` for running Forth is in this folder.
 
 mod code_space;
+mod foreign;
 mod glue;
 mod heap;
 mod machine;
@@ -10,15 +11,20 @@ mod mapping;
 pub mod math;
 mod memory;
 pub mod os;
+mod rust_stack;
 mod signals;
+mod signature;
 mod stack;
 pub mod terminal;
 
 pub use code_space::CodeSpace;
+pub use foreign::{CStdout, Library};
 pub use machine::{Host, Machine, Sizes, Thrown, Unwind};
 pub use mapping::Mapping;
 pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory};
+pub use rust_stack::rust_stack_is_low;
 pub use signals::{catch_interrupts, take_interrupt};
+pub use signature::{CType, Signature};
 pub use stack::Stack;
 
 /// A THROW on its way to a CATCH.

@@ -54,6 +54,12 @@ impl Drop for Activation {
     }
 }
 
+/// Gives `action` the machine that this thread is running, if there is one.
+pub fn with_active<T>(action: impl FnOnce(&Layout) -> T) -> Option<T> {
+    // SAFETY: an `Activation` further up this thread's stack keeps the layout alive.
+    unsafe { ACTIVE.get().as_ref() }.map(action)
+}
+
 /// Rust's own alternate stack, where there is one, is too small to decode an instruction on.
 struct SignalStack {
     _memory: Mapping,
@@ -179,8 +185,11 @@ extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void
         unsafe { ((*info).si_code, (*info).si_addr() as usize, interrupted(context)) };
     let [pc, stack] = [libc::REG_RIP, libc::REG_RSP].map(|register| saved[register as usize] as usize);
     // After a return to a wild address, only the stack pointer shows that Forth was running.
-    let in_forth =
-        |layout: &&Layout| layout.code.contains(&pc) || layout.registers.returns.fault_at(stack).is_some();
+    let in_forth = |layout: &&Layout| {
+        layout.code.contains(&pc)
+            || layout.registers.returns.fault_at(stack).is_some()
+            || layout.registers.in_c.get()
+    };
     let Some(layout) = layout.filter(|_| cause > 0).filter(in_forth) else {
         return pass_on(signal, info, context);
     };
@@ -202,7 +211,17 @@ extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void
             .find_map(|stack| stack.fault_at(address))
             .unwrap_or(Throw::BAD_ADDRESS),
     };
-    redirect(layout, saved, throw, address);
+    if layout.registers.in_c.take() {
+        // C's frames are given up, as by `siglongjmp`. If a callback threw, that is the first error.
+        saved[libc::REG_RSP as usize] = returns.pointer() as i64;
+    }
+    match layout.registers.held_throw.take() {
+        0 => redirect(layout, saved, throw, address),
+        held => {
+            redirect(layout, saved, Throw::new(held), address);
+            layout.registers.thrown_from.set(0);
+        }
+    }
 }
 
 /// Dividing by zero and overflowing raise the same trap, so the divisor has to tell them apart.

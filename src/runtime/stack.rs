@@ -49,6 +49,10 @@ impl Stack {
         self.bottom
     }
 
+    pub(super) fn underflow(&self) -> Throw {
+        self.underflow
+    }
+
     pub fn capacity(&self) -> usize {
         (self.bottom - self.limit) / 8
     }

@@ -2,6 +2,7 @@
 
 mod bits;
 mod building;
+mod c;
 mod capture;
 pub mod closures;
 mod compiling;
@@ -48,6 +49,7 @@ pub static WORD_SETS: &[&WordSet] = &[
     &output::WORDS,
     &keyboard::WORDS,
     &closures::WORDS,
+    &c::WORDS,
     &exception::WORDS,
     &loops::WORDS,
     &locals::WORDS,

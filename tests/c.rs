@@ -1,0 +1,183 @@
+//! C in both directions. The C compiler that links Rust programs builds the other side.
+
+mod common;
+
+use common::{Folder, LEVELS, evaluate};
+use std::process::Command;
+
+/// A C type, a value at its edge in C, and the same value in Forth.
+const TYPES: [(&str, &str, &str); 12] = [
+    ("signed char", "-128", "-128"),
+    ("unsigned char", "255", "255"),
+    ("short", "-32768", "-32768"),
+    ("uint16_t", "65535", "65535"),
+    ("int", "-2147483647", "-2147483647"),
+    ("unsigned", "4294967295u", "4294967295"),
+    ("long long", "-9223372036854775807", "-9223372036854775807"),
+    ("size_t", "-1ul", "-1"),
+    ("_Bool", "1", "1"),
+    ("const void *", "(void *) 0x123456789abc", "$123456789abc"),
+    ("float", "-1.25f", "-1.25e"),
+    ("double", "0.1", "0.1e"),
+];
+
+fn with_library(source: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("test.c", format!("#include <stddef.h>\n#include <stdint.h>\n{source}"));
+    let mut compiler = Command::new("cc");
+    compiler.current_dir(folder.path()).args([
+        "-O1",
+        "-shared",
+        "-fPIC",
+        "-pthread",
+        "test.c",
+        "-o",
+        "libtest.so",
+    ]);
+    common::finish(&mut compiler, "").success();
+    folder
+}
+
+fn run_with_library(folder: &Folder, level: &[&str], program: &str) -> common::Run {
+    folder.write("test.fs", format!("library: ./libtest.so\n{program}"));
+    folder.run(&[level, &["test.fs"]].concat(), "")
+}
+
+/// Each C function checks its arguments, and each driver passes the same ones to a callback.
+#[test]
+fn every_type_travels_in_every_place() {
+    let (mut c, mut forth, mut state) = (String::new(), String::from("variable good\n"), 1_u64);
+    let mut pick = || {
+        state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        // A float more often than its share, so that those registers run out too.
+        TYPES[Some((state >> 33) as usize % 18)
+            .filter(|&index| index < 12)
+            .unwrap_or(10 + (state >> 63) as usize)]
+    };
+    let check =
+        |value: &str| format!("{value} {} good @ and good !", if value.ends_with('e') { "f=" } else { "=" });
+    for count in 0..40 {
+        let (parameters, (result, c_result, forth_result)) =
+            ((0..count).map(|_| pick()).collect::<Vec<_>>(), TYPES[count % TYPES.len()]);
+        let join = |separator, each: &dyn Fn(usize, (&str, &str, &str)) -> String| {
+            parameters
+                .iter()
+                .enumerate()
+                .map(|(index, &kind)| each(index, kind))
+                .collect::<Vec<_>>()
+                .join(separator)
+        };
+        let list = if count == 0 {
+            "void".into()
+        } else {
+            join(", ", &|index, kind| format!("{} a{index}", kind.0))
+        };
+        let tests = join("", &|index, kind| format!("a{index} == {} && ", kind.1));
+        let values = join(", ", &|_, kind| kind.1.into());
+        c += &format!("{result} f{count}({list}) {{ return {tests} 1 ? {c_result} : 0; }}\n");
+        c += &format!("int drive{count}({result} (*f)({list})) {{ return f({values}) == {c_result}; }}\n");
+        let checks: Vec<_> = parameters.iter().rev().map(|kind| check(kind.2)).collect();
+        forth += &format!(
+            "extern: {result} f{count}({list});\nextern: int drive{count}({result} (*f)({list}));\n\
+             :noname {} {forth_result} ; callback: {result} back({list});\n\
+             : test -1 good ! 3 0 do {} f{count} {} loop back drive{count} good @ and . depth . ; test\n",
+            checks.join(" "),
+            join(" ", &|_, kind| kind.2.into()),
+            check(forth_result),
+        );
+    }
+    let folder = with_library(&c);
+    for level in LEVELS {
+        assert_eq!(run_with_library(&folder, level, &forth).success(), "1 0 ".repeat(40));
+    }
+}
+
+#[test]
+fn integers_are_cut_to_their_declared_width() {
+    let folder = with_library("long same(long x) { return x; }");
+    let program = "aliasedextern: in long same(int8_t); aliasedextern: out unsigned short same(long);
+                   aliasedextern: truth long same(bool);  $1FF in .  -1 out .  256 truth .";
+    assert_eq!(run_with_library(&folder, &[], program).success(), "-1 65535 1 ");
+}
+
+#[test]
+fn variadic_calls_print_in_order_with_forth() {
+    let program = r#"extern: int printf(const char *format, ..., int, float, const char *, double);
+        aliasedextern: print int printf(const char *, ...)
+        ." a " z" %d %g %s %g " -1 2.5e z" x" 1e10 printf . z" 100%%" print . "#;
+    assert_eq!(evaluate(program).success(), "a -1 2.5 x 1e+10 15 100%4 ");
+}
+
+#[test]
+fn variables_type_names_and_long_declarations() {
+    let folder = with_library(
+        "long counter = 5; char name[] = \"pathforth\"; long next(long by) { return counter += by; }",
+    );
+    let program = "extern: long counter;  extern: const char name[];  typedef: long step;\r
+                   extern: extern step next( /* a comment;\n over lines */\n step by \\ and another\n );
+                   2 next .  10 counter !  1 next .  name zcount type";
+    assert_eq!(run_with_library(&folder, &[], program).success(), "7 11 pathforth");
+}
+
+#[test]
+fn a_throw_waits_until_c_has_returned() {
+    let folder = with_library(
+        "int finished; int each(int (*f)(int)) { int sum = f(1); sum += f(2); sum += f(3); finished++; return sum; }",
+    );
+    let program =
+        "extern: int each(void *f);  extern: int finished;  defer action  ' action callback: int f(int);
+        :noname dup . dup 2 = 77 and throw ; is action   f ' each catch . drop  finished c@ .
+        :noname drop 0 @ ; is action                     f ' each catch . drop  finished c@ .
+        :noname drop f each ; is action                  f ' each catch . drop
+        :noname dup ; is action                          f ' each catch . drop
+        ' 2* is action  f each .  depth .
+        :noname 3 (bye) ; is action  f ' each catch .";
+    for level in LEVELS {
+        let run = run_with_library(&folder, level, program);
+        assert_eq!((&*run.stdout, run.status), ("1 2 77 1 -9 2 -5 -12 12 0 ", Some(3)), "{}", run.stderr);
+    }
+}
+
+#[test]
+fn a_callback_on_another_thread_is_refused() {
+    let folder = with_library(
+        "#include <pthread.h>
+         void *elsewhere(void *(*f)(void *)) { pthread_t t; void *r; pthread_create(&t, 0, f, 0); pthread_join(t, &r); return r; }",
+    );
+    let program = "extern: void *elsewhere(void *);  ' 1+ callback: void *f(void *);  f elsewhere .";
+    let run = run_with_library(&folder, &[], program);
+    assert!(run.stderr.contains("a callback runs only on the thread"), "{run:?}");
+    assert_eq!(run.success(), "0 ");
+}
+
+#[test]
+fn a_fault_in_c_is_an_error_that_names_the_function() {
+    let run =
+        evaluate("extern: size_t strlen(const char *); 8 ' strlen catch . drop z\" abc\" strlen . 16 strlen");
+    assert_eq!(run.stdout, "-9 3 ");
+    let report = run.failure();
+    assert!(report.contains("invalid memory address") && report.contains("in `strlen`"), "{report}");
+}
+
+#[test]
+fn mistakes_are_named() {
+    let many = format!("extern: int abs({});", ["int"; 128].join(","));
+    for (program, message) in [
+        ("library: libnosuch.so.9", "cannot load the library `libnosuch.so.9`"),
+        ("extern: int nosuch(int);", "no loaded library has the C symbol `nosuch`"),
+        ("extern: int abs(widget x);", "unknown C type `widget`"),
+        ("extern: long double fabsl(long double);", "`long double` is not supported"),
+        ("extern: struct pair div(int, int);", "`struct pair` can only be used through a pointer"),
+        ("extern: int abs(int a int b);", "expected `,` or `)` in the C declaration, found `int`"),
+        ("extern: int abs(int, void);", "cannot be `void`"),
+        ("extern: int (int);", "expected a name"),
+        ("extern: int abs(int", "ends before the `;`"),
+        ("extern: int abs(int); abs", "stack underflow"),
+        ("' dup callback: int f(int, ...);", "without `...`"),
+        ("c-library mine", "extern: double cos(double);"),
+        (&many, "at most 127 parameters"),
+    ] {
+        let report = evaluate(program).failure();
+        assert!(report.contains(message), "{program}: {report}");
+    }
+}
