@@ -41,7 +41,7 @@ fn errors_are_results_and_the_instance_goes_on() -> Result<(), Error> {
     }
     let report = format!("{:#}", evaluate(&mut forth, "\n kpet").unwrap_err());
     assert!(report.contains("<evaluate>:2:2") && report.contains("did you mean `kept`"), "{report}");
-    assert_eq!(evaluate(&mut forth, "7 ' bye catch 8"), Err(Error::Bye(0)));
+    assert_eq!(evaluate(&mut forth, ": stop ['] bye catch 8 . ; 7 stop"), Err(Error::Bye(0)));
     assert_eq!(evaluate(&mut forth, ". quit 9 .")?, "7 ");
     Ok(())
 }

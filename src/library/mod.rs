@@ -5,7 +5,7 @@ mod stacks;
 
 use crate::interpreter::{Forth as System, Leaving};
 use crate::runtime::{Outcome, Throw, terminal};
-use crate::words::{self, closures};
+use crate::words::{self, embedded};
 pub use error::Error;
 pub use stacks::Stacks;
 use std::any::Any;
@@ -137,7 +137,7 @@ impl Forth {
                 }
             }
         });
-        self.run(|system| closures::define(system, name, guarded))
+        self.run(|system| embedded::define(system, name, guarded))
     }
 
     /// Pushes a cell on the data stack.

@@ -4,7 +4,6 @@ mod bits;
 mod building;
 mod c;
 mod capture;
-pub mod closures;
 mod compiling;
 mod conditional;
 mod control;
@@ -12,6 +11,7 @@ mod copies;
 mod core;
 mod defining;
 mod double;
+pub mod embedded;
 mod exception;
 mod facility;
 mod file;
@@ -48,7 +48,7 @@ pub static WORD_SETS: &[&WordSet] = &[
     &parsing::WORDS,
     &output::WORDS,
     &keyboard::WORDS,
-    &closures::WORDS,
+    &embedded::WORDS,
     &c::WORDS,
     &exception::WORDS,
     &loops::WORDS,

@@ -7,11 +7,11 @@ use crate::runtime::{Outcome, Throw};
 use std::rc::Rc;
 
 pub static WORDS: WordSet = WordSet {
-    name: "Closures",
+    name: "Rust closures",
     source: None,
     prepare: None,
     words: &[word(
-        "(closure)",
+        "(embedded)",
         "( i*x number -- j*x )",
         "Internal: what a Rust closure's word runs.",
         |forth| {
@@ -29,7 +29,7 @@ struct Closures(Vec<Closure>);
 impl Extension for Closures {}
 
 pub fn define(forth: &mut Forth, name: &str, closure: Closure) -> Outcome {
-    let (number, action) = (forth.state::<Closures>().0.len(), forth.builtin("(closure)")?);
+    let (number, action) = (forth.state::<Closures>().0.len(), forth.builtin("(embedded)")?);
     forth.state::<Closures>().0.push(closure);
     forth.compiler.next_name = Some(name.into());
     forth.define(Meaning::Created { body: number as i64, action: Some(action) }).map(drop)
