@@ -11,5 +11,6 @@ mod model;
 mod processor;
 mod rules;
 mod selector;
+mod specs;
 mod tiling;
 mod variants;

@@ -13,6 +13,9 @@ use std::collections::HashMap;
 
 const FULL: u8 = CACHE_SIZE as u8;
 
+/// The weights that are not those of one mnemonic.
+const GENERAL_WEIGHTS: [&str; 3] = ["default", "register_move", "memory_operand"];
+
 /// An instruction's row, cost and needed features.
 type Priced = (u16, u16, u8);
 
@@ -39,6 +42,9 @@ pub fn assemble(spec: &Spec, files: &[SpecFile]) -> Result<Table, Vec<Mistake>> 
         patterns: HashMap::new(),
         mistakes: Vec::new(),
     };
+    for (name, _) in spec.weights.iter().filter(|(name, _)| !GENERAL_WEIGHTS.contains(&name.text.as_str())) {
+        assembler.mistakes.extend(assembler.instruction_set.check_mnemonic(&name.text, name.place).err());
+    }
     assembler.add_transitions();
     for (number, entry) in spec.words.iter().enumerate() {
         let described = describe::primitive(spec, entry, files).and_then(|primitive| {
@@ -178,7 +184,7 @@ impl Assembler<'_> {
     fn add_entry(&mut self, entry: &Entry, patterns: &[Derived], is_primitive: bool) -> Result<(), Mistake> {
         let origin = self.table.origins.len() as u16;
         self.table.origins.push(entry.name.place.describe(self.files));
-        let earlier_mistakes = self.mistakes.len();
+        let (earlier_mistakes, mut has_variants) = (self.mistakes.len(), false);
         for derived in patterns {
             let every_way = is_primitive && derived.plain;
             let forms = forms_for(entry, derived.sink);
@@ -198,7 +204,7 @@ impl Assembler<'_> {
                         expand(request).and_then(|expansion| self.price(expansion, before, after))
                     {
                         self.keep(entry, derived, origin, variant);
-                        found = true;
+                        (found, has_variants) = (true, true);
                     }
                 }
                 // With a variant for the empty cache, transitions make a primitive reachable from anywhere.
@@ -211,6 +217,13 @@ impl Assembler<'_> {
                         .mistake(format!("no form of `{}` works on a plain stack", entry.name.text), help));
                 }
             }
+        }
+        if !has_variants && self.mistakes.len() == earlier_mistakes {
+            let help = "a form has at most five registers, and an address is `[base + index * 1, 2, 4 or 8 + offset]`";
+            return Err(entry
+                .name
+                .place
+                .mistake(format!("no form of `{}` can be used", entry.name.text), help));
         }
         Ok(())
     }

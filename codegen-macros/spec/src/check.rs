@@ -23,6 +23,7 @@ pub fn check(spec: &Spec) -> Result<(), Vec<Mistake>> {
         }
     }
     for entry in spec.words.iter().chain(&spec.superinstructions) {
+        mistakes.extend(check_inputs(entry).err());
         mistakes.extend(entry.forms.iter().filter_map(|form| check_form(entry, form).err()));
     }
     unless(mistakes, ())
@@ -50,12 +51,7 @@ fn check_word(spec: &Spec, word: &Entry) -> Result<(), Mistake> {
     let pair = word.inputs[..2].iter().any(|inputs| inputs.len() == 2);
     require(!traits.commutative || pair, name, "{} has no two inputs to exchange", "remove `commutative`")?;
     match &word.meaning {
-        Some(meaning) => word.outputs.iter().flatten().try_for_each(|output| {
-            let mut words = meaning.text.split(|c: char| !c.is_alphanumeric() && c != '_');
-            let is_input = word.inputs.iter().flatten().any(|input| input.text == output.text);
-            let set = is_input || words.any(|each| each == output.text);
-            require(set, output, "the meaning never sets the output {}", "assign it in `means { ... }`")
-        }),
+        Some(meaning) => check_meaning(word, &meaning.text),
         None => {
             let beyond_meanings =
                 traits.flow != Flow::Next || traits.boundary != Boundary::Anywhere || traits.internal;
@@ -63,6 +59,37 @@ fn check_word(spec: &Spec, word: &Entry) -> Result<(), Mistake> {
             require(beyond_meanings || word.shuffle().is_some(), name, "{} has no meaning", help)
         }
     }
+}
+
+fn check_inputs(entry: &Entry) -> Result<(), Mistake> {
+    let inputs: Vec<_> = entry.inputs.iter().flatten().collect();
+    inputs.iter().enumerate().try_for_each(|(index, input)| {
+        let is_new = inputs[..index].iter().all(|earlier| earlier.text != input.text);
+        require(is_new, input, "two inputs are called {}", "give each its own name")
+    })
+}
+
+/// The optimiser moves and removes primitives by what they declare, so that must cover the meaning.
+fn check_meaning(word: &Entry, meaning: &str) -> Result<(), Mistake> {
+    let mentions =
+        |name: &str| meaning.split(|c: char| !c.is_alphanumeric() && c != '_').any(|each| each == name);
+    for output in word.outputs.iter().flatten() {
+        let set =
+            mentions(&output.text) || word.inputs.iter().flatten().any(|input| input.text == output.text);
+        require(set, output, "the meaning never sets the output {}", "assign it in `means { ... }`")?;
+    }
+    let (name, access) = (&word.name, word.traits.access);
+    let (declared, keyword) =
+        match ["load", "store"].map(|method| meaning.contains(&format!("machine . {method}"))) {
+            [true, true] => (matches!(access, Access::Updates(_)), "updates"),
+            [true, false] => (matches!(access, Access::Reads(_)), "reads"),
+            [false, true] => (matches!(access, Access::Writes(_)), "writes"),
+            [false, false] => (true, ""),
+        };
+    let help = format!("add `{keyword} N;`, where N counts the bytes");
+    require(declared, name, &format!("{{}} {keyword} memory, but does not say so"), &help)?;
+    let may_throw = meaning.contains('?') && !mentions("machine");
+    require(word.traits.traps || !may_throw, name, "{} can throw, but does not say so", "add `traps;`")
 }
 
 /// The stated effect of a phrase or superinstruction must be that of its words.

@@ -51,7 +51,8 @@ pub fn primitive(spec: &Spec, entry: &Entry, files: &[SpecFile]) -> Result<Primi
 pub fn rule(spec: &Spec, rule: &model::Rule, files: &[SpecFile]) -> Result<Rule, Mistake> {
     let mut names: Vec<String> = Vec::new();
     let mut side = |words: &Name, may_bind: bool| {
-        sequence::resolve_with(spec, words, &mut |word| {
+        let mut unbound = None;
+        let terms = sequence::resolve_with(spec, words, &mut |word| {
             let term = match word.as_bytes() {
                 [b'#', _] => Term::Constant,
                 [b'?', _] => Term::Flag,
@@ -61,8 +62,12 @@ pub fn rule(spec: &Spec, rule: &model::Rule, files: &[SpecFile]) -> Result<Rule,
             if may_bind && names.len() < MOST_VARIABLES && !names.iter().any(|name| name == word) {
                 names.push(word.to_owned());
             }
-            names.iter().position(|name| name == word).map(|index| term(index as u8))
-        })
+            let index = names.iter().position(|name| name == word);
+            unbound = index.is_none().then(|| word.to_owned());
+            index.map(|index| term(index as u8))
+        });
+        let help = format!("a rule has at most {MOST_VARIABLES} variables, and its left side names them all");
+        unbound.map_or(terms, |word| Err(words.place.mistake(format!("`{word}` has no value here"), help)))
     };
     let (from, to) = (side(&rule.from, true)?, side(&rule.to, false)?);
     let guard = rule.guard.as_ref().map(|guard| side(guard, false)).transpose()?.unwrap_or_default();
@@ -82,6 +87,11 @@ pub fn rule(spec: &Spec, rule: &model::Rule, files: &[SpecFile]) -> Result<Rule,
             .to
             .place
             .mistake("the two sides have different stack effects", "leave the same items"));
+    }
+    if let Some(words) = &rule.guard
+        && sequence::effect(spec, &guard) != [(0, 1), (0, 0), (0, 0)]
+    {
+        return Err(words.place.mistake("this is no condition", "take nothing, and leave one flag"));
     }
     Ok(Rule { from, to, guard, origin: rule.from.place.describe(files) })
 }

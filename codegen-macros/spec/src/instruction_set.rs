@@ -1,7 +1,7 @@
 //! Which instructions exist, read from dynasm's own reference.
 
 use crate::instruction::{Instruction, Operand};
-use crate::mistake::{Mistake, suggest};
+use crate::mistake::{Mistake, Place, suggest};
 use crate::table::{Bank, Shape};
 use crate::x64;
 use std::collections::HashMap;
@@ -44,16 +44,22 @@ impl InstructionSet {
         InstructionSet(set)
     }
 
+    pub fn check_mnemonic(&self, mnemonic: &str, place: Place) -> Result<(), Mistake> {
+        if self.0.contains_key(mnemonic) {
+            return Ok(());
+        }
+        let help = suggest(mnemonic, self.0.keys().copied(), "use Intel's mnemonics, in lower case");
+        Err(place.mistake(format!("`{mnemonic}` is not an x86-64 instruction"), help))
+    }
+
     /// The shapes of the operands, and the feature beyond the baseline that the instruction needs.
     pub fn classify(&self, instruction: &Instruction) -> Result<(Vec<Shape>, Option<&'static str>), Mistake> {
         let Instruction { mnemonic, operands, place } = instruction;
         if mnemonic == x64::DISTANCE {
             return Ok((vec![Shape::Target { short: false }], None));
         }
-        let signatures = self.0.get(mnemonic.as_str()).ok_or_else(|| {
-            let help = suggest(mnemonic, self.0.keys().copied(), "use Intel's mnemonics, in lower case");
-            place.mistake(format!("`{mnemonic}` is not an x86-64 instruction"), help)
-        })?;
+        self.check_mnemonic(mnemonic, *place)?;
+        let signatures = &self.0[mnemonic.as_str()];
         let fitting: Vec<_> = signatures
             .iter()
             .filter(|signature| {

@@ -1,7 +1,7 @@
 //! Reads the entries of spec files.
 
 use crate::SpecFile;
-use crate::mistake::{Mistake, Place, unless};
+use crate::mistake::{Mistake, Place, suggest, unless};
 use crate::model::{AddressMode, Entry, Name, Rule, Spec};
 use crate::table::{Access, Argument, Boundary, Flow, Traits};
 use syn::ext::IdentExt;
@@ -13,12 +13,32 @@ pub fn parse(files: &[SpecFile]) -> std::result::Result<Spec, Vec<Mistake>> {
     let mut mistakes = Vec::new();
     for (file, source) in files.iter().enumerate() {
         let items = |input: ParseStream| Reader { file }.items(input, &mut spec);
-        if let Err(error) = items.parse_str(&source.text) {
-            let help = "docs/primitives.md describes the syntax";
-            mistakes.push(Place::of(file, error.span()).mistake(error.to_string(), help));
+        let tokens = source.text.parse::<proc_macro2::TokenStream>().map_err(|error| {
+            let help = "brackets and quotes must pair up, and a comment starts with `//`";
+            error_with_help(error.span(), "this cannot be read", help)
+        });
+        if let Err(error) = tokens.and_then(|tokens| items.parse2(tokens)) {
+            let text = error.to_string();
+            let (message, help) =
+                text.split_once('\n').unwrap_or((&text, "docs/primitives.md describes the syntax"));
+            mistakes.push(Place::of(file, error.span()).mistake(message, help));
         }
     }
     unless(mistakes, spec)
+}
+
+/// syn's errors hold one text, so the help is its second line.
+fn error_with_help(span: proc_macro2::Span, message: &str, help: &str) -> Error {
+    Error::new(span, format!("{message}\n{help}"))
+}
+
+fn unexpected<'a>(word: &Ident, choices: impl Iterator<Item = &'a str> + Clone) -> Error {
+    let all = format!("write one of: {}", choices.clone().collect::<Vec<_>>().join(", "));
+    error_with_help(
+        word.span(),
+        &format!("`{word}` means nothing here"),
+        &suggest(&word.to_string(), choices, &all),
+    )
 }
 
 /// Parses one file, and notes that file in every place.
@@ -31,10 +51,9 @@ pub struct Reader {
 pub fn keyword<T: Clone>(input: ParseStream, choices: &[(&str, T)]) -> Result<T> {
     let word = Ident::parse_any(input)?;
     let found = choices.iter().find(|(name, _)| word == name);
-    found.map(|(_, value)| value.clone()).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|(name, _)| format!("`{name}`")).collect();
-        Error::new(word.span(), format!("expected {}", names.join(", ")))
-    })
+    found
+        .map(|(_, value)| value.clone())
+        .ok_or_else(|| unexpected(&word, choices.iter().map(|choice| choice.0)))
 }
 
 /// Consumes `word` if it comes next.
@@ -67,7 +86,9 @@ impl Reader {
     }
 
     fn string(self, input: ParseStream) -> Result<Name> {
-        let literal: LitStr = input.parse()?;
+        let literal: LitStr = input.parse().map_err(|error| {
+            error_with_help(error.span(), "expected Forth words", "put them in double quotes, as in \"2dup\"")
+        })?;
         Ok(Name { text: literal.value(), place: self.place(literal.span()) })
     }
 
@@ -132,7 +153,8 @@ impl Reader {
             before.push(self.name(&effect)?);
         }
         if !(effect.peek(Token![-]) && effect.peek2(Token![-])) {
-            return Err(effect.error("expected an item's name or `--`"));
+            let help = "write the effect as in `(a b -- sum)`, with names of letters, digits and `_`";
+            return Err(error_with_help(effect.span(), "expected an item's name or `--`", help));
         }
         effect.parse::<Token![-]>()?;
         effect.parse::<Token![-]>()?;
@@ -199,9 +221,8 @@ impl Reader {
                 traits.argument = keyword(input, &choices)?;
             }
             _ => {
-                let message = "expected `means`, `x64`, `commutative`, `traps`, `reads`, \
-                               `writes`, `updates`, `stack`, `flow` or `argument`";
-                return Err(Error::new(word.span(), message));
+                let known = "means x64 commutative traps reads writes updates stack flow argument";
+                return Err(unexpected(&word, known.split(' ')));
             }
         }
         Ok(())
