@@ -69,7 +69,7 @@ fn run_arguments(forth: &mut Forth) -> Outcome {
                 );
                 return Err(forth.fail(Throw::UNSUPPORTED, message));
             }
-            file => words::include_file_argument(forth, file)?,
+            file => words::include_file(forth, file)?,
         }
     }
     interpret_standard_input(forth)

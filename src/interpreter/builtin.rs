@@ -123,6 +123,8 @@ const fn fixed_effect(mut text: &[u8]) -> Option<Effect> {
 #[derive(Default)]
 pub struct Builtins {
     hosts: Vec<&'static Builtin>,
+    /// The word that each of `hosts` became.
+    host_words: Vec<WordId>,
     /// Each set with its first word; the primitives come before them all.
     pub sets: Vec<(&'static WordSet, WordId)>,
     count: usize,
@@ -137,6 +139,11 @@ impl Builtins {
 
     pub fn host(&self, index: u32) -> &'static Builtin {
         self.hosts[index as usize]
+    }
+
+    /// How a word was declared, if that was in Rust.
+    pub fn declaration(&self, word: WordId) -> Option<&'static Builtin> {
+        self.host_words.binary_search(&word).ok().map(|index| self.hosts[index])
     }
 
     #[inline]
@@ -210,6 +217,7 @@ impl Forth {
             None => Meaning::Host(self.builtins.hosts.len() as u32, builtin.fixed_effect),
         };
         self.builtins.hosts.push(builtin);
+        self.builtins.host_words.push(WordId(self.dictionary.count() as u32));
         let word = self.add_builtin(
             name.as_bytes(),
             meaning,

@@ -3,7 +3,7 @@
 use super::sources::{FileId, line_at};
 use super::{Forth, Leaving};
 use crate::ir::Position;
-use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
+use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -12,6 +12,8 @@ pub enum SourceKind {
     User,
     /// A string, as from EVALUATE.
     Text,
+    /// The block whose number is in BLK.
+    Block,
     /// A kept text, with the offsets of the current and the next line.
     File { file: FileId, line: usize, next: usize },
 }
@@ -30,7 +32,24 @@ pub struct Source {
     buffer: usize,
 }
 
+impl Source {
+    #[inline]
+    fn replace_line(&mut self, memory: &mut Memory, line: &[u8], position: Position) -> Outcome {
+        memory.rewind(Area::Input, self.buffer);
+        memory.set(Cell::ToIn, 0);
+        (self.line, self.line_position) = (memory.keep(Area::Input, line)?, position);
+        Ok(())
+    }
+}
+
+/// Which source, which of its lines, and how far into that.
+pub type Place = [i64; 3];
+
+/// Makes a block the input, if there is one of that number.
+type BlockReader = fn(&mut Forth, i64) -> Outcome<bool>;
+
 pub struct Input {
+    pub enter_block: Option<BlockReader>,
     pub source: Source,
     /// The sources that wait for this one to end, outermost first.
     pub outer: Vec<Source>,
@@ -49,6 +68,7 @@ impl Default for Input {
                 buffer: 0,
             },
             outer: Vec::new(),
+            enter_block: None,
         }
     }
 }
@@ -111,29 +131,78 @@ impl Forth {
 
     /// Makes the next line the input, if there is one.
     pub fn refill(&mut self) -> Outcome<bool> {
-        let Forth { input: Input { source, .. }, machine, sources, .. } = self;
-        let kept = match source.kind {
-            SourceKind::Text => return Ok(false),
-            SourceKind::File { file, next, .. } if next >= sources.text(file).len() => return Ok(false),
+        match self.input.source.kind {
+            SourceKind::Text => Ok(false),
+            SourceKind::Block => self.enter_block(self.get(Cell::Block).wrapping_add(1)),
+            SourceKind::File { file, next, .. } if next >= self.sources.text(file).len() => Ok(false),
             SourceKind::File { file, next: start, .. } => {
-                let (line, next) = line_at(sources.text(file), start);
-                source.kind = SourceKind::File { file, line: start, next };
-                source.line_position = sources.position(file, start);
-                machine.memory.rewind(Area::Input, source.buffer);
-                machine.memory.keep(Area::Input, line)
+                let (line, next) = line_at(self.sources.text(file), start);
+                self.input.source.kind = SourceKind::File { file, line: start, next };
+                let kept = self.input.source.replace_line(
+                    &mut self.machine.memory,
+                    line,
+                    self.sources.position(file, start),
+                );
+                kept.map(|()| true).map_err(|_| self.line_too_long())
             }
             SourceKind::User => {
                 let Some(line) = self.read_source_line()? else { return Ok(false) };
                 let (line, number) = (skip_byte_order_mark(&line), self.console.lines_read);
-                self.input.source.line_position = self.sources.add_line(Path::new("<stdin>"), line, number);
-                self.machine.memory.rewind(Area::Input, self.input.source.buffer);
-                self.machine.memory.keep(Area::Input, line)
+                let position = self.sources.add_line(Path::new("<stdin>"), line, number);
+                self.set_line(line, position).map(|()| true)
             }
+        }
+    }
+
+    /// Makes a copy of `line` the input.
+    pub fn set_line(&mut self, line: &[u8], position: Position) -> Outcome {
+        let kept = self.input.source.replace_line(&mut self.machine.memory, line, position);
+        kept.map_err(|_| self.line_too_long())
+    }
+
+    #[cold]
+    fn line_too_long(&mut self) -> Throw {
+        self.fail(Throw::STRING_OVERFLOW, "a line of source is longer than 256 MiB")
+    }
+
+    fn enter_block(&mut self, block: i64) -> Outcome<bool> {
+        self.input.enter_block.map_or(Ok(false), |enter| enter(self, block))
+    }
+
+    pub fn place_in_input(&self) -> Place {
+        let (source, offset) = (self.input.source, self.get(Cell::ToIn));
+        match source.kind {
+            SourceKind::File { file, line, .. } => {
+                [self.sources.position(file, 0).0.into(), line as i64, offset]
+            }
+            SourceKind::Block => [-1, self.get(Cell::Block), offset],
+            _ => [source.line.address(), source.line_position.0.into(), offset],
+        }
+    }
+
+    /// False if the place is in another source, or in a line that is gone.
+    pub fn return_to_place(&mut self, [source, line, offset]: Place) -> Outcome<bool> {
+        let [present_source, present_line, _] = self.place_in_input();
+        let found = match self.input.source.kind {
+            _ if source != present_source => false,
+            _ if line == present_line => true,
+            SourceKind::File { file, .. } => {
+                self.input.source.kind = SourceKind::File { file, line: line as usize, next: line as usize };
+                self.refill()?
+            }
+            SourceKind::Block => self.enter_block(line)?,
+            _ => false,
         };
-        self.input.source.line =
-            kept.map_err(|_| self.fail(Throw::STRING_OVERFLOW, "a line of source is longer than 256 MiB"))?;
-        self.set(Cell::ToIn, 0);
-        Ok(true)
+        if found {
+            self.set(Cell::ToIn, offset);
+        }
+        Ok(found)
+    }
+
+    /// Whether this is the last line of a file that has anything in it.
+    pub fn is_at_last_line(&self) -> bool {
+        let SourceKind::File { file, next, .. } = self.input.source.kind else { return false };
+        self.sources.text(file).iter().skip(next).all(|&byte| is_blank(byte))
     }
 
     /// What is left of the line.

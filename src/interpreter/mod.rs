@@ -23,7 +23,7 @@ pub use compiler::Compiler;
 pub use console::Console;
 pub use control::Control;
 pub use extensions::Extension;
-pub use input::{Input, Source, SourceKind, is_blank};
+pub use input::{Input, Place, Source, SourceKind, is_blank};
 pub use locals::{LARGEST_FRAME, Local, LocalKind};
 pub use order::LONGEST_ORDER;
 pub use report::{Leaving, Report, quote};

@@ -38,9 +38,11 @@ impl Forth {
             .flat_map(|&list| lists.words(list))
             .map(|word| self.dictionary[word].display_name());
         let similar = names.filter(|name| name.len().abs_diff(unknown.len()) <= 2);
-        let (distance, name) = similar
-            .map(|name| (strsim::osa_distance(&unknown, &name.to_lowercase()), name))
-            .min_by_key(|entry| entry.0)?;
+        let shared_start = |name: &str| name.bytes().zip(unknown.bytes()).take_while(|(a, b)| a == b).count();
+        let remoteness =
+            |name: &str| (strsim::osa_distance(&unknown, name), std::cmp::Reverse(shared_start(name)));
+        let ((distance, _), name) =
+            similar.map(|name| (remoteness(&name.to_lowercase()), name)).min_by_key(|entry| entry.0)?;
         (distance <= (unknown.len() / 3).clamp(1, 2) && distance < unknown.len()).then(|| name.into_owned())
     }
 

@@ -85,7 +85,7 @@ impl Forth {
     /// # Safety
     /// The code must not corrupt the process; see [`Forth`].
     pub unsafe fn include(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.run(|system| words::include_file_argument(system, path.as_ref().as_os_str().as_bytes()))
+        self.run(|system| words::include_file(system, path.as_ref().as_os_str().as_bytes()))
     }
 
     /// Runs the word of this name in the search order.

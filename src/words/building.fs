@@ -18,3 +18,13 @@
 
 \ Start the code that the latest word runs when it is met while compiling.
 : compsem: ( -- ) ['] set-compsem (attach:) ;
+
+\ Internal: the xt that compiles the word which INLINE: is defining.
+variable (inliner)
+
+\ Start a word by giving the code that compiles it.
+: inline: ( "name" -- ) (name) save-mem :noname (inliner) ! ;
+
+\ End an INLINE: word.
+: ;inline ( -- )
+    postpone ; 2dup nextname : drop free throw (inliner) perform postpone ; ; immediate compile-only

@@ -10,3 +10,18 @@
 \ Compile code that prints a string with backslash escapes, or print it now.
 : .\" ( "text" -- )
     state @ if postpone s\" postpone type else ['] s\" execute type then ; immediate
+
+\ Compile code that pushes a pair.
+: 2lit, ( x1 x2 -- ) postpone 2literal ;
+
+\ Compile code that pushes a float.
+: flit, ( F: r -- ) postpone fliteral ;
+
+\ Compile code that pushes a copy of a string.
+: slit, ( addr u -- ) postpone sliteral ;
+
+\ Start compiling, and compile code that pushes a pair.
+: ]2l ( x1 x2 -- ) ] 2lit, ;
+
+\ Start compiling, and compile code that pushes a float.
+: ]fl ( F: r -- ) ] flit, ;

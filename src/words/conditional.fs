@@ -15,3 +15,21 @@
 
 \ The same as [THEN].
 : [endif] ( -- ) ; immediate
+
+\ Go back to [BEGIN].
+: [again] ( -- ) false postpone [until] ; immediate
+
+\ Go back to [BEGIN]; [WHILE] leaves to here.
+: [repeat] ( -- ) postpone [again] ; immediate
+
+\ Add one to the index, and go back to [DO] until it reaches the limit.
+: [loop] ( -- ) 1 postpone [+loop] ; immediate
+
+\ Start a loop over the source text whose index counts down from n to zero.
+: [for] ( n -- ) 0 swap postpone [do] ; immediate
+
+\ End a [FOR] loop.
+: [next] ( -- ) -1 postpone [+loop] ; immediate
+
+\ The index of the innermost [DO] loop; while compiling, it becomes a literal.
+: [i] ( -- n ) int-[i] state @ if lit, then ; immediate

@@ -1,37 +1,120 @@
-//! Programming tools: conditional compilation.
+//! Programming tools: conditionals and loops that steer the text interpreter itself.
 
-use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
+use crate::interpreter::{Extension, Forth, Place};
 use crate::runtime::{Outcome, Throw};
 
+/// The words that open a structure, the one in its middle, and those that close it.
+struct Brackets(&'static [&'static str], &'static str, &'static [&'static str]);
+
+const CONDITIONAL: Brackets = Brackets(&["[if]", "[ifdef]", "[ifundef]"], "[else]", &["[then]", "[endif]"]);
+const COUNTED: Brackets = Brackets(&["[do]", "[?do]", "[for]"], "", &["[loop]", "[+loop]", "[next]"]);
+const INDEFINITE: Brackets = Brackets(&["[begin]"], "", &["[repeat]", "[until]", "[again]"]);
+
+#[derive(Clone, Copy)]
+struct Loop {
+    start: Place,
+    /// The limit and the index.
+    count: Option<[i64; 2]>,
+}
+
+#[derive(Default)]
+struct Loops(Vec<Loop>);
+
+impl Extension for Loops {}
+
 pub static WORDS: WordSet = WordSet {
-    name: "Conditional compilation",
+    name: "Interpreter directives",
     source: Some(("conditional.fs", include_str!("conditional.fs"))),
     prepare: None,
     words: &[
         word("[if]", "( flag -- )", "If the flag is zero, skip to [ELSE] or [THEN].", |forth| {
-            if forth.pop()? == 0 { skip(forth) } else { Ok(()) }
+            if forth.pop()? == 0 { skip(forth, CONDITIONAL) } else { Ok(()) }
         })
         .immediate(),
-        word("[else]", "( -- )", "Skip to [THEN].", skip).immediate(),
+        word("[else]", "( -- )", "Skip to [THEN].", |forth| skip(forth, CONDITIONAL)).immediate(),
         word("[then]", "( -- )", "End an [IF].", |_| Ok(())).immediate(),
+        word("[begin]", "( -- )", "Start a loop over the source text.", |forth| open(forth, None))
+            .immediate(),
+        word("[until]", "( flag -- )", "Go back to [BEGIN] if the flag is zero.", |forth| {
+            let (done, innermost) = (forth.pop()? != 0, close(forth)?);
+            if done { Ok(()) } else { repeat(forth, innermost) }
+        })
+        .immediate(),
+        word("[while]", "( flag -- )", "If the flag is zero, go on after [REPEAT].", |forth| {
+            if forth.pop()? == 0 { close(forth).and_then(|_| skip(forth, INDEFINITE)) } else { Ok(()) }
+        })
+        .immediate(),
+        word(
+            "[?do]",
+            "( limit start -- )",
+            "Start a counted loop over the source text, unless it is empty.",
+            |forth| {
+                let [limit, start] = forth.pop_all()?;
+                if limit == start { skip(forth, COUNTED) } else { open(forth, Some([limit, start])) }
+            },
+        )
+        .immediate(),
+        word("[do]", "( limit start -- )", "Start a counted loop over the source text.", |forth| {
+            let count = forth.pop_all()?;
+            open(forth, Some(count))
+        })
+        .immediate(),
+        word(
+            "[+loop]",
+            "( n -- )",
+            "Add n to the index, and go back to [DO] unless it crosses the limit.",
+            |forth| {
+                let (step, Loop { start, count }) = (forth.pop()?, close(forth)?);
+                let [limit, index] = count.ok_or(Throw::UNSTRUCTURED)?;
+                match (index.wrapping_sub(limit) ^ i64::MIN).checked_add(step) {
+                    Some(_) => repeat(forth, Loop { start, count: Some([limit, index.wrapping_add(step)]) }),
+                    None => Ok(()),
+                }
+            },
+        )
+        .immediate(),
+        word("int-[i]", "( -- n )", "The index of the innermost [DO] loop.", |forth| {
+            let count = forth.state::<Loops>().0.iter().rev().find_map(|each| each.count);
+            forth.push(count.ok_or(Throw::UNSTRUCTURED)?[1])
+        }),
     ],
 };
 
-/// Skips to the [ELSE] or [THEN] at this level.
-fn skip(forth: &mut Forth) -> Outcome {
+fn open(forth: &mut Forth, count: Option<[i64; 2]>) -> Outcome {
+    let start = forth.place_in_input();
+    forth.state::<Loops>().0.push(Loop { start, count });
+    Ok(())
+}
+
+fn close(forth: &mut Forth) -> Outcome<Loop> {
+    let innermost = forth.state::<Loops>().0.pop();
+    innermost.ok_or_else(|| forth.fail(Throw::UNSTRUCTURED, "there is no [BEGIN] or [DO] for this to close"))
+}
+
+fn repeat(forth: &mut Forth, again: Loop) -> Outcome {
+    if !forth.return_to_place(again.start)? {
+        return Err(forth.fail(Throw::UNSTRUCTURED, "the start of this loop can no longer be read"));
+    }
+    forth.state::<Loops>().0.push(again);
+    Ok(())
+}
+
+/// Skips past the middle or the end of the structure at this level.
+fn skip(forth: &mut Forth, Brackets(openers, middle, closers): Brackets) -> Outcome {
     let (start, mut depth) = (forth.input.source.token, 0usize);
     while let Some(name) = forth.next_name()? {
         let is = |words: &[&str]| {
             name[0] == b'[' && words.iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
         };
-        if is(&["[if]", "[ifdef]", "[ifundef]"]) {
+        if is(openers) {
             depth += 1;
-        } else if depth == 0 && is(&["[else]", "[then]", "[endif]"]) {
+        } else if depth == 0 && (is(closers) || is(&[middle])) {
             return Ok(());
-        } else if is(&["[then]", "[endif]"]) {
+        } else if is(closers) {
             depth -= 1;
         }
     }
-    Err(forth.fail_at(Throw::OPEN_CONDITIONAL, "the input ends before this has its [THEN]", start))
+    let message = format!("the input ends before this has its {}", closers[0].to_uppercase());
+    Err(forth.fail_at(Throw::OPEN_CONDITIONAL, message, start))
 }

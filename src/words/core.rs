@@ -1,6 +1,5 @@
 //! Core: data space, blocks of memory, and leaving.
 
-use super::copies::push_lasting;
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Extension, Forth, Leaving};
 use crate::runtime::{Area, Cell, Outcome, Throw};
@@ -45,7 +44,6 @@ pub static WORDS: WordSet = WordSet {
             let [address, length, byte] = forth.pop_all()?;
             forth.machine.memory.bytes_mut(address, length).map(|bytes| bytes.fill(byte as u8))
         }),
-        word("environment?", "( addr u -- false | i*x true )", "Ask about the system.", environment),
         word("bye", "( -- )", "End the program with status 0.", |forth| Err(forth.leave(Leaving::Bye(0)))),
         word("quit", "( ... -- ... )", "Stop everything and read standard input.", |forth| {
             Err(forth.leave(Leaving::Quit))
@@ -75,31 +73,6 @@ const WORD_SETS: [&[u8]; 13] = [
     b"tools",
     b"xchar",
 ];
-
-fn environment(forth: &mut Forth) -> Outcome {
-    let answer: &[i64] = match &*forth.pop_bytes()?.to_ascii_lowercase() {
-        b"/counted-string" | b"max-char" => &[255],
-        b"/hold" => &[512],
-        b"/pad" => &[4096],
-        b"address-unit-bits" => &[8],
-        b"floored" => &[-1],
-        b"wordlists" => &[crate::interpreter::LONGEST_ORDER as i64],
-        b"max-n" => &[i64::MAX],
-        b"max-u" => &[-1],
-        b"max-d" => &[-1, i64::MAX],
-        b"max-ud" => &[-1, -1],
-        b"stack-cells" | b"return-stack-cells" => &[forth.machine.data().capacity() as i64],
-        b"#locals" => &[crate::interpreter::LARGEST_FRAME / 8],
-        b"floating-stack" => &[forth.machine.floats().capacity() as i64],
-        b"max-float" => forth.push_float(f64::MAX).map(|()| &[])?,
-        b"max-xchar" => &[char::MAX as i64],
-        b"xchar-maxmem" => &[4],
-        b"xchar-encoding" => return push_lasting(forth, b"UTF-8").and_then(|()| forth.push_flag(true)),
-        name if WORD_SETS.contains(&name.strip_suffix(b"-ext").unwrap_or(name)) => &[-1],
-        _ => return forth.push_flag(false),
-    };
-    answer.iter().chain(&[-1]).try_for_each(|&cell| forth.push(cell))
-}
 
 /// What `>r` puts aside outside a definition, where the real return stack is the interpreter's.
 #[derive(Default)]

@@ -54,3 +54,9 @@
 
 \ The delete character.
 127 constant #del
+
+\ Internal: move the cursor by n, with one letter for each direction.
+: (step) ( n back forward -- ) rot ?dup if (csi) dup abs (parameter) 0< select emit else 2drop then ;
+
+\ Move the cursor right and down.
+: at-deltaxy ( columns rows -- ) 'A' 'B' (step) 'D' 'C' (step) ;

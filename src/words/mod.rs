@@ -12,6 +12,7 @@ mod core;
 mod defining;
 mod double;
 pub mod embedded;
+mod environment;
 mod exception;
 mod facility;
 mod file;
@@ -36,7 +37,7 @@ mod xchar;
 
 use crate::interpreter::builtin::WordSet;
 
-pub use file::include::include_file_argument;
+pub use file::include::include_file;
 
 pub static WORD_SETS: &[&WordSet] = &[
     &core::WORDS,
@@ -69,6 +70,8 @@ pub static WORD_SETS: &[&WordSet] = &[
     &tools::WORDS,
     &file::WORDS,
     &file::include::WORDS,
+    &file::block::WORDS,
+    &environment::WORDS,
     &file::directory::WORDS,
     &file::redirect::WORDS,
     &facility::WORDS,

@@ -24,3 +24,6 @@ variable span
 
 \ Accumulate the digits after addr1, and give the address of the first other character.
 : convert ( ud1 addr1 -- ud2 addr2 ) char+ begin 1 >number until ;
+
+\ Read a line of standard input, or of the file being interpreted.
+: query ( -- ) refill 0= -39 and throw ;

@@ -5,6 +5,8 @@ use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Forth, SourceKind, is_blank, number};
 use crate::runtime::{Bytes, Cell, Outcome, Throw};
 
+const BLOCK_LINE_BYTES: usize = 64;
+
 pub static WORDS: WordSet = WordSet {
     name: "Parsing",
     source: Some(("parsing.fs", include_str!("parsing.fs"))),
@@ -22,8 +24,7 @@ pub static WORDS: WordSet = WordSet {
             forth.push_flag(refilled)
         }),
         word("save-input", "( -- x1 x2 x3 n )", "Note the place in the input.", |forth| {
-            let (source, line) = identify_source(forth);
-            forth.push_all([source, line, forth.get(Cell::ToIn), 3])
+            forth.push_all(forth.place_in_input()).and_then(|()| forth.push(3))
         }),
         word(
             "restore-input",
@@ -86,19 +87,14 @@ pub static WORDS: WordSet = WordSet {
         })
         .compile_only(),
         word("(", "( \"text\" -- )", "Skip up to the next closing parenthesis.", |forth| {
-            while !forth.parse(b')').1 && forth.input.source.kind != SourceKind::User && forth.refill()? {}
+            while !forth.parse(b')').1
+                && matches!(forth.input.source.kind, SourceKind::File { .. })
+                && forth.refill()?
+            {}
             Ok(())
         })
         .immediate(),
-        word("\\", "( \"text\" -- )", "Skip the rest of the line.", |forth| {
-            // The name's delimiter may have been the line feed, in an evaluated string.
-            let parsed = forth.input.source.line.len() - forth.parse_area().len();
-            if forth.input.source.line[..parsed].last() != Some(&b'\n') {
-                forth.parse(b'\n');
-            }
-            Ok(())
-        })
-        .immediate(),
+        word("\\", "( \"text\" -- )", "Skip the rest of the line.", skip_line).immediate(),
         word("s\"", "( \"text\" -- addr u )", "A string, up to the next quotation mark.", |forth| {
             let text = parse_string(forth)?;
             push_interpreted(forth, &text)
@@ -124,31 +120,28 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
-/// Which source this is, and which of its lines.
-fn identify_source(forth: &Forth) -> (i64, i64) {
-    let source = forth.input.source;
-    match source.kind {
-        SourceKind::File { file, line, .. } => (forth.sources.position(file, 0).0.into(), line as i64),
-        _ => (source.line.address(), source.line_position.0.into()),
-    }
-}
-
 fn restore_input(forth: &mut Forth) -> Outcome {
     let count = forth.pop()?;
     let saved = (0..count).map(|_| forth.pop()).collect::<Outcome<Vec<_>>>()?;
-    let (source, current) = identify_source(forth);
-    let restored = match (&saved[..], forth.input.source.kind) {
-        (&[offset, line, noted], _) if (noted, line) == (source, current) => Some(offset),
-        (&[offset, line, noted], SourceKind::File { file, .. }) if noted == source => {
-            forth.input.source.kind = SourceKind::File { file, line: line as usize, next: line as usize };
-            forth.refill()?.then_some(offset)
-        }
-        _ => None,
+    let restored = match saved[..] {
+        [offset, line, source] => forth.return_to_place([source, line, offset])?,
+        _ => false,
     };
-    if let Some(offset) = restored {
-        forth.set(Cell::ToIn, offset);
+    forth.push_flag(!restored)
+}
+
+fn skip_line(forth: &mut Forth) -> Outcome {
+    let line = forth.input.source.line;
+    let parsed = line.len() - forth.parse_area().len();
+    if forth.input.source.kind == SourceKind::Block {
+        // The name's delimiter may lie in the next line.
+        let name_end = line[..parsed].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
+        forth.set(Cell::ToIn, name_end.next_multiple_of(BLOCK_LINE_BYTES) as i64);
+    } else if line[..parsed].last() != Some(&b'\n') {
+        // An evaluated string may have several lines.
+        forth.parse(b'\n');
     }
-    forth.push_flag(restored.is_none())
+    Ok(())
 }
 
 fn counted(text: &[u8]) -> Outcome<Vec<u8>> {
@@ -189,7 +182,16 @@ fn parse_character(forth: &mut Forth) -> Outcome<i64> {
 
 /// The text up to the closing quotation mark.
 pub fn parse_string(forth: &mut Forth) -> Outcome<Bytes> {
-    Ok(forth.parse(b'"').0)
+    let (text, closed) = forth.parse(b'"');
+    check_closed(forth, closed).map(|()| text)
+}
+
+/// As in Gforth, the end of a line ends a string too; but a file that stops there was cut short.
+fn check_closed(forth: &mut Forth, closed: bool) -> Outcome {
+    if closed || !forth.is_at_last_line() {
+        return Ok(());
+    }
+    Err(forth.fail(Throw::END_OF_FILE, "the input ends before this string has its closing quotation mark"))
 }
 
 /// The text up to the closing quotation mark, with its escapes replaced.
@@ -208,7 +210,7 @@ pub fn parse_escaped(forth: &mut Forth) -> Outcome<Vec<u8>> {
         };
     }
     forth.consume(0, area.len() - rest.len());
-    Ok(text)
+    check_closed(forth, !rest.is_empty()).map(|()| text)
 }
 
 /// Appends what the escape at the start of `rest` stands for, and gives what follows it.

@@ -1,11 +1,11 @@
-\ Make the Forth word list the one that is searched first. ( -- )
-0 constant forth
+\ Make the Forth word list the one that is searched first.
+0 constant forth ( -- )
 
-\ Make the few words that ONLY leaves the ones that are searched first. ( -- )
-0 constant root
+\ Make the few words that ONLY leaves the ones that are searched first.
+0 constant root ( -- )
 
-\ Make the program's own answers to ENVIRONMENT? the words that are searched first. ( -- )
-0 constant environment
+\ Make the program's own answers to ENVIRONMENT? the words that are searched first.
+0 constant environment ( -- )
 
 \ The list of the built-in words.
 : forth-wordlist ( -- wid ) [ ' forth >body ] literal ;

@@ -32,3 +32,6 @@ variable maxdepth-.s
 
 \ Show the place in the source and the stack on standard error whenever this is reached.
 : ~~ ( -- ) (place) state @ if swap lit, lit, postpone (trace) else (trace) then ; immediate
+
+\ Show the data stack, and the float stack unless it is empty.
+: ... ( -- ) .s fdepth if ." F:" f.s then ;

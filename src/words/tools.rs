@@ -1,15 +1,25 @@
 //! Programming tools: looking at memory, and forgetting.
 
+use crate::inspect::glossary::{self, Entry};
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
 use crate::runtime::{Outcome, Throw};
 use std::fmt::Write;
+
+const INTRODUCTION: &str = "\
+help WORD      the stack effect of a word, and what it does
+words          every word of the first word list
+see-code WORD  the machine code of a word
+include FILE   load a source file
+bye            leave
+";
 
 pub static WORDS: WordSet = WordSet {
     name: "Programming tools",
     source: Some(("tools.fs", include_str!("tools.fs"))),
     prepare: None,
     words: &[
+        word("help", "( \"name\" -- )", "Show a word's stack effect and what it does.", help),
         word("dump", "( addr u -- )", "Show memory in hexadecimal and as text.", dump),
         word("forget", "( \"name\" -- )", "Remove a word and all later ones.", |forth| {
             let word = forth.parse_name_token()?;
@@ -35,6 +45,25 @@ fn no_assembler(forth: &mut Forth) -> Outcome {
     let message =
         "there is no assembler in Forth: machine code is written in the spec files of `primitives/`";
     Err(forth.fail(Throw::UNSUPPORTED, message))
+}
+
+fn help(forth: &mut Forth) -> Outcome {
+    let name = forth.parse_name();
+    if name.is_empty() {
+        return forth.print(INTRODUCTION);
+    }
+    let word = forth.find_name(&name)?.ok_or_else(|| forth.undefined(name))?;
+    let Entry { name, effect, doc } = glossary::describe(forth, word);
+    let immediate = if forth.dictionary[word].immediate { "  immediate" } else { "" };
+    let place =
+        forth.sources.locate(forth.dictionary[word].position).filter(|_| !forth.builtins.includes(word));
+    let lines = [
+        Some(format!("{name} {effect}{immediate}")),
+        Some(doc),
+        place.map(|place| format!("Defined at {place}.")),
+    ];
+    let lines: Vec<_> = lines.into_iter().flatten().filter(|line| !line.is_empty()).collect();
+    forth.print(lines.join("\n    ") + "\n")
 }
 
 fn dump(forth: &mut Forth) -> Outcome {

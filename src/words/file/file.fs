@@ -12,3 +12,24 @@
 
 \ Add the permissions that CREATE-FILE gives a new file.
 : +fmode ( fam1 mode -- fam2 ) 4 lshift or ;
+
+\ Set a string variable to the rest of a file.
+: $slurp ( fileid $addr -- ) dup $free $+slurp ;
+
+\ Append the rest of a file to a string variable.
+: $+slurp ( fileid $addr -- ) >r slurp-fid 2dup r> $+! drop free throw ;
+
+\ Set a string variable to the content of a file.
+: $slurp-file ( addr u $addr -- ) dup $free $+slurp-file ;
+
+\ Append the content of a file to a string variable.
+: $+slurp-file ( addr u $addr -- ) >r r/o open-file throw dup r> $+slurp close-file throw ;
+
+\ Set a string array to the lines of the rest of a file.
+: $[]slurp ( fileid $[]addr -- )
+    dup $[]free swap slurp-fid over { array text }
+    begin dup while #lf $split 2swap 2dup + 1- c@ #cr = over 0<> and + array $+[]! repeat
+    2drop text free throw ;
+
+\ Set a string array to the lines of a file.
+: $[]slurp-file ( addr u $[]addr -- ) >r r/o open-file throw dup r> $[]slurp close-file throw ;

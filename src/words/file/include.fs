@@ -33,3 +33,13 @@
 
 \ Skip the rest of the file.
 : \\\ ( "text" -- ) begin refill 0= until source nip >in ! ; immediate
+
+\ The part of a file name after its last slash.
+: basename ( addr1 u1 -- addr2 u2 ) 2dup dirname nip /string ;
+
+\ A file name up to and with its last slash.
+: dirname ( addr u1 -- addr u2 ) '/' scan-back ;
+
+\ Whether a file name says where the file is, so that no path is searched.
+: absolute-file? ( addr u -- flag )
+    2dup s" /" string-prefix? >r 2dup s" ~" string-prefix? >r s" ./" string-prefix? 2r> or or ;

@@ -1,13 +1,13 @@
 //! Loading source files.
 
 use super::table::{Files, STANDARD_INPUT, read_to_end, with_stream};
-use super::{READ_ONLY, cannot_read, ior, open_path, path, path_of, push_results};
+use super::{READ_ONLY, cannot_read, ior, library, open_path, path, path_of, push_results};
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Forth, Location};
 use crate::runtime::{Cell, Outcome};
 use crate::words::copies::push_lasting;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub static WORDS: WordSet = WordSet {
     name: "Including files",
@@ -24,16 +24,17 @@ pub static WORDS: WordSet = WordSet {
             },
         ),
         word("included", "( i*x addr u -- j*x )", "Interpret the file with this name.", |forth| {
-            let path = pop_source(forth)?;
-            include(forth, path)
+            let name = forth.pop_bytes()?;
+            include_file(forth, &name)
         }),
         word("required", "( i*x addr u -- j*x )", "Interpret a file, unless that has been done.", |forth| {
-            let path = pop_source(forth)?;
-            if forth.was_included(&path::identity(&path)) { Ok(()) } else { include(forth, path) }
+            let name = forth.pop_bytes()?;
+            if is_included(forth, &name) { Ok(()) } else { include_file(forth, &name) }
         }),
         word("included?", "( addr u -- flag )", "Whether a file has been included.", |forth| {
-            let path = pop_source(forth)?;
-            forth.push_flag(forth.was_included(&path::identity(&path)))
+            let name = forth.pop_bytes()?;
+            let included = is_included(forth, &name);
+            forth.push_flag(included)
         }),
         word(
             "execute-parsing-file",
@@ -100,18 +101,18 @@ fn find_source(forth: &mut Forth, name: &[u8]) -> PathBuf {
     path::search(forth, path::source_path(forth), name).unwrap_or_else(|| path_of(name))
 }
 
-fn pop_source(forth: &mut Forth) -> Outcome<PathBuf> {
-    let name = forth.pop_bytes()?;
-    Ok(find_source(forth, &name))
-}
-
-/// Includes a file that the command line names.
-pub fn include_file_argument(forth: &mut Forth, name: &[u8]) -> Outcome {
+fn is_included(forth: &mut Forth, name: &[u8]) -> bool {
     let path = find_source(forth, name);
-    include(forth, path)
+    forth.was_included(&path::identity(&path))
 }
 
-fn include(forth: &mut Forth, path: PathBuf) -> Outcome {
+pub fn include_file(forth: &mut Forth, name: &[u8]) -> Outcome {
+    let path = find_source(forth, name);
+    if let Some(text) = library::source(name).filter(|_| !path.exists()) {
+        let file = forth.sources.add(&Path::new("<pathforth>").join(&path), text.as_bytes().into(), 1);
+        forth.note_included(path);
+        return forth.with_file(file, -1, Forth::interpret_lines);
+    }
     let id = open_path(forth, path.clone(), READ_ONLY, false)
         .map_err(|error| cannot_read(forth, &path, &error))?;
     forth.note_included(path::identity(&path));

@@ -1,7 +1,9 @@
 //! File: reading and writing.
 
+pub mod block;
 pub mod directory;
 pub mod include;
+mod library;
 mod path;
 pub mod redirect;
 mod stream;

@@ -22,7 +22,7 @@ impl Extension for Destination {}
 
 pub static WORDS: WordSet = WordSet {
     name: "Redirecting output",
-    source: None,
+    source: Some(("redirect.fs", include_str!("redirect.fs"))),
     prepare: Some(|forth| {
         let word = forth.builtin("outfile-id")?;
         forth.dictionary[word].to = Some(forth.builtin("(outfile!)")?);
