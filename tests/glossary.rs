@@ -22,7 +22,7 @@ fn every_word_has_an_effect_a_description_and_a_name_of_its_own() {
     let lists = &forth.dictionary.lists;
     let is_faulty = |&word: &WordId| {
         let entry = glossary::describe(&forth, word);
-        !entry.effect.contains("--") || !entry.doc.ends_with('.') || lists.hidden_by(word).is_some()
+        !entry.effect.contains("--") || !entry.doc.ends_with(['.', '?']) || lists.hidden_by(word).is_some()
     };
     let faulty =
         lists.words(ListId::FORTH).filter(is_faulty).map(|word| forth.dictionary[word].display_name());
