@@ -121,17 +121,11 @@ impl Dictionary {
 
     /// Adds a word that no look-up finds yet, and gives it a header.
     pub fn add(&mut self, machine: &mut Machine, word: Word) -> Outcome<WordId> {
-        let body =
-            if let Meaning::Created { body, .. } = word.meaning { body } else { machine.memory.no_data() };
+        let body = if let Meaning::Created { body, .. } = word.meaning { body } else { 0 };
         let header = [machine.compile_routine() as i64, body];
         machine.memory.keep(Area::Headers, bytemuck::bytes_of(&header))?;
         self.words.push(word);
         Ok(WordId(self.words.len() as u32 - 1))
-    }
-
-    /// What `>body` gives.
-    pub fn data(&self, machine: &Machine, word: WordId) -> Outcome<i64> {
-        machine.memory.fetch(self.header(word) + 8)
     }
 
     /// Makes a named word findable in its list.

@@ -101,7 +101,7 @@ impl Forth {
     pub fn set_does(&mut self, action: WordId) -> Outcome {
         let word = self.latest()?;
         let mut actions = std::iter::successors(Some(action), |&each| self.dictionary.call(each).1);
-        let body = self.dictionary.data(&self.machine, word)?;
+        let body = self.body(word)?;
         let has_data =
             matches!(self.dictionary[word].meaning, Meaning::Created { .. } | Meaning::Constant(_));
         if !has_data || actions.any(|each| self.dictionary.resolve(each) == word) {

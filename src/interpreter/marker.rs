@@ -69,7 +69,7 @@ impl Forth {
     pub fn forget_from(&mut self, first: WordId) -> Outcome {
         let in_use = self.machine.memory.area(Area::Data).start as i64..self.get(Cell::Here);
         let later = (first.0..self.dictionary.count() as u32).map(WordId);
-        let mut bodies = later.filter_map(|word| self.dictionary.data(&self.machine, word).ok());
+        let mut bodies = later.filter_map(|word| self.body(word).ok());
         let here = bodies.find(|body| in_use.contains(body)).unwrap_or(in_use.end);
         self.forget(first)?;
         self.set(Cell::Here, here);

@@ -132,11 +132,6 @@ impl Memory {
         (self.mapping.range().start + 8 * cell as usize) as i64
     }
 
-    /// Some unused cells. They are the body of every word without data, since programs peek at those too.
-    pub fn no_data(&self) -> i64 {
-        (self.mapping.range().start + CELL_BYTES / 2) as i64
-    }
-
     pub fn get(&self, cell: Cell) -> i64 {
         // SAFETY: the cells are at the start of the open mapping, and aligned.
         unsafe { *(self.address_of(cell) as *const i64) }

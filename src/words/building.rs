@@ -68,10 +68,7 @@ pub static WORDS: WordSet = WordSet {
         word("body>", "( addr -- xt )", "The word whose data is at an address.", |forth| {
             let body = forth.pop()?;
             let mut words = (0..forth.dictionary.count() as u32).rev().map(WordId);
-            let word = words.find(|&word| {
-                body != forth.machine.memory.no_data()
-                    && forth.dictionary.data(&forth.machine, word) == Ok(body)
-            });
+            let word = words.find(|&word| body != 0 && forth.body(word) == Ok(body));
             let word = word
                 .ok_or_else(|| forth.fail(Throw::NOT_CREATED, format!("{body} is not the body of a word")))?;
             forth.push_xt(word)

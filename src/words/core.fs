@@ -26,8 +26,11 @@
 \ Read and print numbers in base sixteen.
 : hex ( -- ) 16 base ! ;
 
+\ Internal: the body of every word without data, since programs peek at those too.
+256 buffer: (no-data)
+
 \ The address of the data of a word that CREATE made.
-: >body ( xt -- addr ) cell+ @ ;
+: >body ( xt -- addr ) cell+ @ dup 0= (no-data) and or ;
 
 \ The same as `,`.
 : a, ( addr -- ) , ;

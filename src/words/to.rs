@@ -31,10 +31,7 @@ pub static WORDS: WordSet = WordSet {
             let (word, action) = (forth.latest()?, Some(forth.builtin("(unset)")?));
             let unset =
                 forth.add_nameless(Meaning::Created { body: forth.dictionary.header(word), action })?;
-            forth
-                .machine
-                .memory
-                .store(forth.dictionary.data(&forth.machine, word)?, forth.dictionary.header(unset))
+            forth.machine.memory.store(forth.body(word)?, forth.dictionary.header(unset))
         }),
         word("(unset)", "( xt -- )", "Internal: what a new DEFER runs.", |forth| {
             let name = forth.pop_xt().map(|word| forth.dictionary[word].display_name().into_owned())?;
@@ -152,7 +149,7 @@ fn plan(forth: &mut Forth, word: WordId, operation: Operation) -> Outcome<Plan> 
         (Operation::Address, _) => forth.builtin("noop")?,
         _ => return Err(Throw::UNSUPPORTED),
     };
-    Ok(([Some(forth.dictionary.data(&forth.machine, word)?), None], [Some(action), None]))
+    Ok(([Some(forth.body(word)?), None], [Some(action), None]))
 }
 
 /// A class's table is read now, so that compiled code does no look-up.
@@ -169,7 +166,7 @@ fn plan_method(forth: &mut Forth, word: WordId, method: WordId, operation: Opera
         return Err(Throw::UNSUPPORTED);
     }
     if locate == forth.builtin(">body")? {
-        return Ok(([Some(forth.dictionary.data(&forth.machine, word)?), None], [Some(action), None]));
+        return Ok(([Some(forth.body(word)?), None], [Some(action), None]));
     }
     Ok(([Some(xt), None], [Some(locate), Some(action)]))
 }
