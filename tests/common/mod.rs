@@ -12,8 +12,8 @@ use std::{env, fs, thread};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The options that select each level of optimisation.
-pub const LEVELS: &[&[&str]] = &[&[]];
+/// The options that select each level of optimisation; the last makes words hot at once.
+pub const LEVELS: &[&[&str]] = &[&[], &["-O0"], &["-O2"], &["--heat", "2"]];
 
 /// What a finished process left behind. Bytes that are not UTF-8 read as U+FFFD.
 #[derive(Debug)]

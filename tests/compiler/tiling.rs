@@ -4,7 +4,7 @@ use crate::common::files_in;
 use pathforth::inspect::listing::disassemble;
 use pathforth::interpreter::Forth;
 use pathforth::ir::WordId;
-use pathforth::native::{Compiled, Settings};
+use pathforth::native::{Compiled, Level, Settings};
 use pathforth::runtime::Sizes;
 use pathforth::table::{Flow, Prim, x64};
 
@@ -47,7 +47,7 @@ fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
 
 #[test]
 fn variants_tile_the_built_in_words_and_the_benchmarks() {
-    for settings in [Settings::default()] {
+    for settings in [Level::Plain, Level::Eager].map(|level| Settings { level, ..Settings::default() }) {
         let mut forth = Forth::new(Sizes::default(), settings, pathforth::words::WORD_SETS).unwrap();
         for file in files_in("benches/programs", "fs") {
             // The last line would run the benchmark.

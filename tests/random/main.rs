@@ -156,7 +156,7 @@ fn explain(seed: u64) -> Option<String> {
         started.elapsed().as_secs() < 60 && failure(&smaller.to_string(), mode).is_some_and(same_kind)
     });
     let path = format!("{}/random-{seed}.fs", env!("CARGO_TARGET_TMPDIR"));
-    let report = format!("{mode:?}\n{}", failure(&program.to_string(), mode).unwrap_or(first));
+    let report = format!("{mode}\n{}", failure(&program.to_string(), mode).unwrap_or(first));
     let comment: String = report.lines().map(|line| format!("\\ {line}\n")).collect();
     std::fs::write(&path, format!("{comment}{PRELUDE}\n{program}")).unwrap();
     Some(format!("seed {seed} fails; the whole program is in {path}\n{program}\n{report}"))

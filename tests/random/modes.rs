@@ -1,11 +1,14 @@
 //! The settings that a program is compiled with.
 
+use crate::meanings::pick;
 use fastrand::Rng;
-use pathforth::native::Settings;
+use pathforth::native::{Level, Settings};
+use pathforth::optimise::{Pass, Passes};
 use pathforth::select::Limits;
 use pathforth::table::{Prim, Trie};
+use std::fmt;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Mode {
     pub settings: Settings,
     pub map_low: bool,
@@ -30,13 +33,38 @@ fn any_limits(rng: &mut Rng) -> Limits {
     }
 }
 
-pub fn for_seed(seed: u64) -> Vec<Mode> {
+/// Half the time as users get it, and otherwise with any limits, passes and placement.
+fn any_mode(rng: &mut Rng, level: Level) -> Mode {
+    let mut settings = Settings { level, heat: rng.u32(1..=5), ..Settings::default() };
+    if rng.bool() {
+        return Mode { settings, map_low: true };
+    }
+    settings.limits = any_limits(rng);
+    let rarity = *pick(rng, &[2, 6, 100]);
+    settings.passes =
+        Pass::ALL.iter().copied().filter(|_| rng.u8(..rarity) == 0).fold(settings.passes, Passes::without);
+    Mode { settings, map_low: rng.bool() }
+}
+
+pub fn for_seed(seed: u64) -> [Mode; 3] {
     let mut rng = Rng::with_seed(!seed);
-    vec![
-        Mode { settings: Settings::default(), map_low: true },
-        Mode {
-            settings: Settings { limits: any_limits(&mut rng), ..Settings::default() },
-            map_low: rng.bool(),
-        },
-    ]
+    [Level::Plain, Level::Eager, Level::Tiered].map(|level| any_mode(&mut rng, level))
+}
+
+/// The nearest command line, for whoever looks into a failure.
+impl fmt::Display for Mode {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Settings { level, heat, passes, limits } = self.settings;
+        write!(formatter, "-O{} --heat {heat} --max-cached {}", level as u8, limits.max_cached)?;
+        for pass in Pass::ALL.iter().filter(|&&pass| !passes.has(pass)) {
+            write!(formatter, " --no-pass {}", pass.name())?;
+        }
+        let switches = [
+            (!limits.superinstructions, " --no-superinstructions"),
+            (limits.greedy, " --greedy"),
+            (!self.map_low, " --map-high"),
+            (limits.avoided_features != 0, " (on a baseline processor)"),
+        ];
+        switches.iter().filter(|switch| switch.0).try_for_each(|switch| formatter.write_str(switch.1))
+    }
 }
