@@ -5,6 +5,7 @@
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 use super::machine::Registers;
+use crate::ir::HOLDS_ITEMS;
 use crate::table::{Assembler, State, x64};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
@@ -170,8 +171,10 @@ impl Writer {
     fn host(&mut self) {
         glue!(self.out
             ; mov rdx, QWORD self.first_header
-            ; lea rdx, [rdx + rax * 8]
-            ; mov rdx, [rdx + rax * 8 + 8]
+            ; mov ecx, eax
+            ; and ecx, !HOLDS_ITEMS as i32
+            ; lea rdx, [rdx + rcx * 8]
+            ; mov rdx, [rdx + rcx * 8 + 8]
             ; test rdx, rdx
             ; jz >rust
             ; jmp rdx
