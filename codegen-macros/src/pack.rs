@@ -95,11 +95,8 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
             });
             tokens.push(packed::Token { primitive: token.primitive, range: range as u16 });
         }
-        // A selector without floats stops at the first variant that caches one.
         let mut in_order: Vec<_> = pattern.variants.iter().collect();
-        in_order.sort_by_key(|variant| {
-            (variant.before[1].max(variant.after[1]) > 0, variant.before, variant.after)
-        });
+        in_order.sort_by_key(|variant| (variant.before[1], variant.before[0], variant.after));
         for variant in in_order {
             variants.push(packed::Variant {
                 first_row: row_lists.len() as u32,

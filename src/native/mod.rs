@@ -190,7 +190,9 @@ impl Native {
     ) -> Result<Compiled<'_>, Refusal> {
         let entry = (!matches!(start, Start::Loop(_)))
             .then_some(Entry { word: unit.word, direct: start == Start::Direct });
-        let limits = self.settings.limits;
+        // Code that counts will be replaced if it matters, and optimised code keeps its floats in homes.
+        let limits =
+            Limits { floats_across_labels: self.settings.level == Level::Plain, ..self.settings.limits };
         let plan = self.selector.select(
             &body,
             if start == Start::Direct { State(0) } else { limits.canonical() },

@@ -13,7 +13,7 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mu
     let mut states = vec![matches.limits().canonical(); stretches.junctions];
     for stretch in stretches.list.iter().filter(|stretch| !stretch.falls_into_label) {
         if let Some(to) = stretch.to
-            && matches.at(stretch.ops.end - 1).iter().all(|edge| edge.after == 0)
+            && matches.at(stretch.ops.end - 1).all(|edge| edge.after == 0)
         {
             states[to] = State(0);
         }
@@ -32,7 +32,7 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mu
                 })
             };
             let starts = (0..16).map(State).filter(|&start| matches.allows(start));
-            let choices = starts.flat_map(|start| matches.at(position).iter().map(move |edge| (start, edge)));
+            let choices = starts.flat_map(|start| matches.at(position).map(move |edge| (start, edge)));
             let (start, edge) = choices
                 .filter(|(start, edge)| {
                     edge.follow(*start).is_some_and(|next| must_reach(edge).is_none_or(|exit| exit == next))
@@ -56,8 +56,7 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mu
 
 fn transitions(matches: &Matches, at: usize, mut state: State, to: State) -> impl Iterator<Item = Step> {
     [Bank::Data, Bank::Float].into_iter().filter_map(move |bank| {
-        let leads_there = |edge: &&Edge| edge.follow(state).is_some() && edge.after == to.0 & edge.mask;
-        let step = matches.transitions(bank).iter().find(leads_there)?.step(at, state);
+        let step = matches.transition(bank, at, state, to.cached(bank))?;
         state = step.after;
         Some(step)
     })

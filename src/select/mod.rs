@@ -20,19 +20,27 @@ use crate::table::{CACHE_SIZE, Prim, State, Variant};
 use matching::Matches;
 
 /// What the search may use.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
     pub max_cached: u8,
     pub superinstructions: bool,
     /// Take the best next variant instead of searching, to show what the search is worth.
     pub greedy: bool,
+    /// Floats may stay cached across labels and branches, which makes their search four times the work.
+    pub floats_across_labels: bool,
     /// Processor features to do without, as bits.
     pub avoided_features: u8,
 }
 
 impl Default for Limits {
     fn default() -> Limits {
-        Limits { max_cached: CACHE_SIZE as u8, superinstructions: true, greedy: false, avoided_features: 0 }
+        Limits {
+            max_cached: CACHE_SIZE as u8,
+            superinstructions: true,
+            greedy: false,
+            floats_across_labels: true,
+            avoided_features: 0,
+        }
     }
 }
 
@@ -84,8 +92,8 @@ pub struct Unsupported(pub Prim);
 pub struct Selector {
     matches: Matches,
     stretches: stretch::Stretches,
-    cells_only: search::Search<4>,
-    with_floats: search::Search<16>,
+    cells_at_labels: search::Search<4>,
+    floats_at_labels: search::Search<16>,
     chosen: Vec<Step>,
     settler: offsets::Settler,
     plan: Plan,
@@ -100,10 +108,10 @@ impl Selector {
         chosen.clear();
         (plan.cost, plan.pinned) = if limits.greedy {
             (greedy::choose(matches, stretches, entry, chosen), 0)
-        } else if body.ops.iter().any(|op| op.prim.uses_floats()) {
-            self.with_floats.choose(matches, stretches, entry, chosen)
+        } else if limits.floats_across_labels && matches.uses_floats() && stretches.list.len() > 1 {
+            self.floats_at_labels.choose(matches, stretches, entry, chosen)
         } else {
-            self.cells_only.choose(matches, stretches, entry, chosen)
+            self.cells_at_labels.choose(matches, stretches, entry, chosen)
         };
         self.settler.settle(&body.ops, chosen, plan);
         Ok(plan)

@@ -1,55 +1,60 @@
-//! The shortest-path search over `N` cache states.
+//! The shortest-path search, where junctions can have the first `EXITS` states.
 //!
 //! Each stretch is swept backward once, for all exit states at a time. When the junctions have
-//! their states, a forward walk reads the path off the same distances.
+//! their states, a forward walk reads the path off the same distances. A stretch is searched over
+//! the four states of the data cache, and over all sixteen only if floats can be cached in it.
 
 use super::Step;
-use super::labels::{Graph, Matrix, Vector};
-use super::matching::{Edge, Matches};
+use super::labels::{Graph, Vector};
+use super::matching::{Choice, Edge, FAR, Matches, Square};
 use super::stretch::{Stretch, Stretches};
 use crate::table::{Bank, State};
 
-const FAR: f32 = f32::INFINITY;
-
 #[derive(Default)]
-pub struct Search<const N: usize> {
-    /// For each position of each stretch: from each state there to each state at its end.
-    distances: Vec<Matrix<N>>,
-    graph: Graph<N>,
+pub struct Search<const EXITS: usize> {
+    /// For each position of each stretch, from its end to its start, and each state there.
+    distances: Vec<Vector<EXITS>>,
+    graph: Graph<EXITS>,
 }
 
 /// Lowers each of `best` to `cost` plus the same lane of `rest`.
 #[inline(always)]
-fn relax<const N: usize>(best: &mut Vector<N>, cost: f32, rest: &Vector<N>) {
-    for (best, rest) in best.iter_mut().zip(rest) {
-        let through = cost + rest;
-        *best = if through < *best { through } else { *best };
+fn relax<const EXITS: usize>(best: &mut Vector<EXITS>, cost: f32, rest: &Vector<EXITS>) {
+    for lane in 0..EXITS {
+        let through = cost + rest[lane];
+        best[lane] = if through < best[lane] { through } else { best[lane] };
     }
 }
 
-/// Applies `edge` in every state that it starts from.
+/// Applies the costs of one bank in every state of the other.
 #[inline(always)]
-fn relax_edge<const N: usize>(best: &mut Matrix<N>, edge: &Edge, rest: &Matrix<N>) {
-    let (count, stride) = match edge.mask {
-        0b0011 => (N / 4, 4),
-        0b1100 if N > 4 => (4, 1),
-        0b1100 => return (0..4).for_each(|state| relax(&mut best[state], edge.cost, &rest[state])),
-        _ => (1, 0),
-    };
-    for passing in (0..count).map(|index| index * stride) {
-        relax(
-            &mut best[(usize::from(edge.before) + passing) % N],
-            edge.cost,
-            &rest[(usize::from(edge.after) + passing) % N],
-        );
+fn relax_bank<const STATES: usize, const EXITS: usize>(
+    best: &mut [Vector<EXITS>; STATES],
+    bank: Bank,
+    costs: &Square<f32>,
+    rest: &[Vector<EXITS>; STATES],
+) {
+    let (own, other) = if bank == Bank::Data || STATES == 4 { (1, 4) } else { (4, 1) };
+    for passing in 0..STATES / 4 {
+        for (from, costs) in costs.iter().enumerate() {
+            for (to, &cost) in costs.iter().enumerate() {
+                relax(
+                    &mut best[(from * own + passing * other) % STATES],
+                    cost,
+                    &rest[(to * own + passing * other) % STATES],
+                );
+            }
+        }
     }
 }
 
-impl<const N: usize> Search<N> {
-    fn banks() -> &'static [Bank] {
-        if N > 4 { &[Bank::Data, Bank::Float] } else { &[Bank::Data] }
-    }
+/// One stretch, searched over `STATES` states.
+struct Sweep<'a, const STATES: usize> {
+    matches: &'a Matches,
+    stretch: &'a Stretch,
+}
 
+impl<const EXITS: usize> Search<EXITS> {
     /// Appends the cheapest steps, and gives their cost and the number of labels pinned.
     pub fn choose(
         &mut self,
@@ -58,93 +63,187 @@ impl<const N: usize> Search<N> {
         entry: State,
         steps: &mut Vec<Step>,
     ) -> (f32, usize) {
-        let allowed = |only: &dyn Fn(State) -> bool| {
-            std::array::from_fn(|state| if only(State(state as u8)) { 0.0 } else { FAR })
+        let only = |allowed: &dyn Fn(State) -> bool| {
+            std::array::from_fn(|state| if allowed(State(state as u8)) { 0.0 } else { FAR })
         };
-        self.graph.reset(stretches.junctions, allowed(&|state| matches.allows(state)));
-        self.graph.add_costs(0, &allowed(&|state| state == entry));
+        let is_wide = |stretch: &Stretch| EXITS > 4 || stretch.uses_floats;
+        self.graph.reset(stretches.junctions, only(&|state| matches.allows(state)));
+        self.graph.add_costs(0, &only(&|state| state == entry));
         self.distances.clear();
         for stretch in &stretches.list {
-            let whole = self.sweep(matches, stretch).map(|row| row.map(|cost| cost * stretch.weight));
+            let states = if is_wide(stretch) {
+                Sweep::<16> { matches, stretch }.sweep(&mut self.distances)
+            } else {
+                Sweep::<4> { matches, stretch }.sweep(&mut self.distances)
+            };
+            let start = &self.distances[self.distances.len() - states..];
+            let whole: [_; EXITS] =
+                std::array::from_fn(|state| start[state].map(|cost| cost * stretch.weight));
             match stretch.to {
                 Some(to) => self.graph.connect(stretch.from, to, whole),
                 None => self.graph.add_costs(stretch.from, &whole.map(|row| row[0])),
             }
         }
         let pinned = self.graph.solve();
-        let (mut cost, mut first) = (0.0, 0);
+        let (mut cost, mut distances) = (0.0, &self.distances[..]);
         for stretch in &stretches.list {
-            let distances = &self.distances[first..=first + stretch.ops.len()];
-            let (from, exit) =
-                (self.graph.state(stretch.from), stretch.to.map_or(0, |to| self.graph.state(to)));
-            cost += distances[stretch.ops.len()][from][exit] * stretch.weight;
-            Self::walk(matches, stretch, distances, (State(from as u8), exit), steps);
-            first += distances.len();
+            let ends = (
+                State(self.graph.state(stretch.from) as u8),
+                stretch.to.map_or(0, |to| self.graph.state(to)),
+            );
+            let own = if is_wide(stretch) {
+                Sweep::<16> { matches, stretch }.walk(&mut distances, ends, steps)
+            } else {
+                Sweep::<4> { matches, stretch }.walk(&mut distances, ends, steps)
+            };
+            cost += own * stretch.weight;
         }
         (cost, pinned)
     }
+}
 
-    /// Pushes the stretch's distances, from its end to its start, and gives the last.
-    fn sweep(&mut self, matches: &Matches, stretch: &Stretch) -> Matrix<N> {
-        let mut best: Matrix<N> = std::array::from_fn(|state| {
-            std::array::from_fn(|exit| if exit == stretch.to.map_or(0, |_| state) { 0.0 } else { FAR })
-        });
-        if stretch.falls_into_label {
-            Self::allow_transitions(matches, &mut best);
-        }
-        self.distances.push(best);
-        for position in stretch.ops.clone().rev() {
-            best = [[FAR; N]; N];
-            for edge in matches.at(position) {
-                relax_edge(&mut best, edge, &self.distances[self.distances.len() - usize::from(edge.length)]);
-            }
-            Self::allow_transitions(matches, &mut best);
-            self.distances.push(best);
-        }
-        best
+impl<const STATES: usize> Sweep<'_, STATES> {
+    /// The bank by whose square a choice at `position` can be priced, leaving the other's transitions
+    /// for later. After a stretch's last branch there is no later.
+    #[inline(always)]
+    fn square_bank(&self, choice: &Choice, position: usize) -> Option<Bank> {
+        let is_last = position + choice.length == self.stretch.ops.end && !self.stretch.falls_into_label;
+        if STATES == 4 { Some(Bank::Data) } else { choice.bank.filter(|_| !is_last) }
     }
 
     #[inline(always)]
-    fn allow_transitions(matches: &Matches, best: &mut Matrix<N>) {
-        for &bank in Self::banks() {
-            let without = *best;
-            matches.transitions(bank).iter().for_each(|edge| relax_edge(best, edge, &without));
+    fn with_transitions<const EXITS: usize>(
+        &self,
+        mut rest: [Vector<EXITS>; STATES],
+    ) -> [Vector<EXITS>; STATES] {
+        for &bank in &[Bank::Data, Bank::Float][..1 + usize::from(STATES > 4)] {
+            let without = rest;
+            relax_bank(&mut rest, bank, self.matches.transition_costs(bank), &without);
         }
+        rest
     }
 
-    fn walk(
-        matches: &Matches,
-        stretch: &Stretch,
-        distances: &[Matrix<N>],
+    /// Pushes the stretch's distances, and gives the number of states.
+    fn sweep<const EXITS: usize>(&self, distances: &mut Vec<Vector<EXITS>>) -> usize {
+        let Sweep { matches, stretch } = *self;
+        let end = std::array::from_fn(|state| {
+            std::array::from_fn(|exit| if exit == stretch.to.map_or(0, |_| state) { 0.0 } else { FAR })
+        });
+        distances.reserve((stretch.ops.len() + 1) * STATES);
+        distances.extend_from_slice(&if stretch.falls_into_label { self.with_transitions(end) } else { end });
+        for position in stretch.ops.clone().rev() {
+            let mut best = [[FAR; EXITS]; STATES];
+            let mut untransitioned = None;
+            for choice in matches.choices_at(position) {
+                let rest = distances[distances.len() - choice.length * STATES..]
+                    .first_chunk()
+                    .expect("it lies within the stretch");
+                match self.square_bank(choice, position) {
+                    Some(bank) => relax_bank(&mut best, bank, &choice.costs, rest),
+                    None => {
+                        let direct = untransitioned.get_or_insert([[FAR; EXITS]; STATES]);
+                        for (state, next, edge) in choice.edges.iter().flat_map(passages) {
+                            relax(&mut direct[state % STATES], edge.cost, &rest[next % STATES]);
+                        }
+                    }
+                }
+            }
+            if let Some(direct) = untransitioned {
+                best.iter_mut()
+                    .zip(&self.with_transitions(direct))
+                    .for_each(|(best, other)| relax(best, 0.0, other));
+            }
+            distances.extend_from_slice(&best);
+        }
+        STATES
+    }
+
+    /// Takes the stretch's distances off the front of `all`, appends its steps and gives their cost.
+    fn walk<const EXITS: usize>(
+        &self,
+        all: &mut &[Vector<EXITS>],
         (mut state, exit): (State, usize),
         steps: &mut Vec<Step>,
-    ) {
-        let (mut position, end) = (stretch.ops.start, stretch.ops.end);
-        if stretch.labelled {
-            let label = matches.at(position - 1).iter().find(|edge| edge.follow(state).is_some());
+    ) -> f32 {
+        let (matches, std::ops::Range { start: mut position, end }) =
+            (self.matches, self.stretch.ops.clone());
+        let distances = all.split_off(..(end - position + 1) * STATES).expect("the sweep pushed them");
+        let distance = |position: usize, state: u8| {
+            distances[(end - position) * STATES + usize::from(state)][exit % EXITS]
+        };
+        let whole = distance(position, state.0);
+        if self.stretch.labelled {
+            let label = matches
+                .choices_at(position - 1)
+                .flat_map(|choice| &choice.edges)
+                .find(|edge| edge.follow(state).is_some());
             steps.extend(label.map(|edge| edge.step(position - 1, state)));
         }
-        while position < end || (stretch.falls_into_label && usize::from(state.0) != exit) {
-            let through = |edge: &Edge| {
-                let next = edge.follow(state)?;
-                Some(
-                    edge.cost
-                        + distances[end - position - usize::from(edge.length)][usize::from(next.0) % N][exit],
-                )
-            };
-            // Of equal edges the longest wins, and it is listed last. A transition is the last resort.
-            let shortest = distances[end - position][usize::from(state.0) % N][exit];
-            let variants = if position < end { matches.at(position) } else { &[] };
-            let edge = variants.iter().rfind(|edge| through(edge) == Some(shortest)).or_else(|| {
-                let transitions = Self::banks().iter().flat_map(|&bank| matches.transitions(bank));
-                let priced =
-                    variants.iter().chain(transitions).filter_map(|edge| Some((edge, through(edge)?)));
-                priced.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(edge, _)| edge)
-            });
-            let edge = edge.expect("the spec checker proves every primitive reachable from every state");
+        while position < end {
+            // Of equal choices the longest wins.
+            let mut best: (f32, Option<(&Edge, u8)>) = (FAR, None);
+            for choice in matches.choices_at(position).rev() {
+                let mut consider = |cost: f32, edge, start: u8| {
+                    best = if cost < best.0 { (cost, Some((edge, start))) } else { best }
+                };
+                if let Some(bank) = self.square_bank(choice, position) {
+                    let (from, shift) = (usize::from(state.cached(bank)), 2 * bank as u8);
+                    let costs = [0, 1, 2, 3].map(|to| {
+                        choice.costs[from][usize::from(to)]
+                            + distance(position + choice.length, state.0 & !(3 << shift) | to << shift)
+                    });
+                    let to = (1..4).fold(0, |least, to| if costs[to] <= costs[least] { to } else { least });
+                    let edge = &choice.edges[usize::from(choice.best[from][to])];
+                    consider(costs[to], edge, state.0 & !edge.mask | edge.before);
+                    continue;
+                }
+                for (start, next, edge) in choice.edges.iter().flat_map(passages) {
+                    let detour = |bank: Bank| {
+                        matches.transition_costs(bank)[usize::from(state.cached(bank))]
+                            [usize::from(State(start as u8).cached(bank))]
+                    };
+                    consider(
+                        detour(Bank::Data)
+                            + detour(Bank::Float)
+                            + edge.cost
+                            + distance(position + choice.length, next as u8),
+                        edge,
+                        start as u8,
+                    );
+                }
+            }
+            let (edge, start) =
+                best.1.expect("the spec checker proves every primitive reachable from every state");
+            self.go_to(State(start), position, &mut state, steps);
             let step = edge.step(position, state);
             (position, state) = (position + usize::from(edge.length), step.after);
             steps.push(step);
         }
+        if self.stretch.falls_into_label {
+            self.go_to(State(exit as u8), end, &mut state, steps);
+        }
+        whole
     }
+
+    #[inline(always)]
+    fn go_to(&self, wanted: State, position: usize, state: &mut State, steps: &mut Vec<Step>) {
+        for bank in [Bank::Data, Bank::Float] {
+            if let Some(step) = self.matches.transition(bank, position, *state, wanted.cached(bank)) {
+                *state = step.after;
+                steps.push(step);
+            }
+        }
+    }
+}
+
+/// Each of the sixteen states that an edge starts from, with the one that it leads to.
+fn passages(edge: &Edge) -> impl Iterator<Item = (usize, usize, &Edge)> {
+    let (count, stride) = match edge.mask {
+        0b0011 => (4, 4),
+        0b1100 => (4, 1),
+        _ => (1, 0),
+    };
+    (0..count).map(move |index| {
+        (usize::from(edge.before) + index * stride, usize::from(edge.after) + index * stride, edge)
+    })
 }

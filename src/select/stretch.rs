@@ -22,6 +22,7 @@ pub struct Stretch {
     pub falls_into_label: bool,
     /// The operation before it is a label.
     pub labelled: bool,
+    pub uses_floats: bool,
     pub weight: f32,
 }
 
@@ -35,9 +36,10 @@ impl Stretches {
     pub fn divide(&mut self, ops: &[Op], labels: &[Label]) {
         self.list.clear();
         self.junctions = labels.len() + 1;
-        let (mut start, mut from, mut depth) = (0, Some(0), 0);
+        let (mut start, mut from, mut depth, mut uses_floats) = (0, Some(0), 0, false);
         for (index, op) in ops.iter().enumerate() {
             let (is_label, flow) = (op.prim == Prim::LABEL, op.prim.traits.flow);
+            uses_floats |= op.prim.uses_floats();
             if !is_label && flow == Flow::Next {
                 continue;
             }
@@ -57,6 +59,7 @@ impl Stretches {
                     to,
                     falls_into_label: is_label,
                     labelled,
+                    uses_floats,
                     weight,
                 });
             }
@@ -65,7 +68,7 @@ impl Stretches {
                 Some(end) if end as usize == index => depth -= 1,
                 _ => {}
             }
-            (start, from) = (index + 1, to.filter(|_| flow != Flow::Jump));
+            (start, from, uses_floats) = (index + 1, to.filter(|_| flow != Flow::Jump), false);
         }
     }
 }

@@ -35,6 +35,10 @@ impl Pattern {
         Pattern(bank as u16)
     }
 
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
     /// The number of operations that it covers.
     pub fn length(self) -> usize {
         self.tokens.into()
@@ -46,7 +50,6 @@ impl Pattern {
         (Prim(token.primitive), generated::RANGES[usize::from(token.range)])
     }
 
-    /// Those that cache no float come first.
     pub fn variants(self) -> impl ExactSizeIterator<Item = (Variant, &'static packed::Variant)> {
         let first = self.first_variant as usize;
         let rows = generated::VARIANTS[first..first + usize::from(self.variants)].iter().enumerate();

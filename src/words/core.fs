@@ -14,6 +14,21 @@
 \ The next free address of data space.
 : here ( -- addr ) dp @ ;
 
+\ Internal: where data space starts; set when the system does.
+0 constant (data-start)
+
+\ Internal: where it ends.
+0 constant (data-end)
+
+\ Reserve n bytes of data space, or give them back.
+: allot ( n -- ) here over + dup (data-start) (data-end) within if dp ! drop else drop (allot) then ;
+
+\ Append a cell to data space.
+: , ( x -- ) here cell allot ! ;
+
+\ Append a byte to data space.
+: c, ( c -- ) here 1 allot c! ;
+
 \ A scratch area, which moves with HERE.
 : pad ( -- addr ) here 512 + aligned ;
 

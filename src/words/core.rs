@@ -1,5 +1,6 @@
 //! Core: data space, blocks of memory, and leaving.
 
+use crate::dictionary::Meaning;
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Extension, Forth, Leaving};
 use crate::runtime::{Area, Cell, Outcome, Throw};
@@ -9,6 +10,11 @@ pub static WORDS: WordSet = WordSet {
     name: "Core",
     source: Some(("core.fs", include_str!("core.fs"))),
     prepare: Some(|forth| {
+        let data = forth.machine.memory.area(Area::Data);
+        for (name, address) in [("(data-start)", data.start), ("(data-end)", data.end)] {
+            let bound = forth.builtin(name)?;
+            forth.dictionary[bound].meaning = Meaning::Constant(address as i64);
+        }
         forth.dictionary.stand_in = Some(forth.builtin("(stand-in)")?);
         Ok(())
     }),
@@ -19,19 +25,11 @@ pub static WORDS: WordSet = WordSet {
         variable("fp0", Cell::FloatBottom, "The variable that holds FP@ of the empty float stack."),
         variable("rp0", Cell::ReturnBottom, "The variable that holds RP@ of the empty return stack."),
         variable("lp0", Cell::LocalsBottom, "The variable that holds LP@ of the empty locals stack."),
-        word("allot", "( n -- )", "Reserve n bytes of data space, or give them back.", |forth| {
+        word("(allot)", "( n -- )", "Internal: move HERE beyond data space, or outside it.", |forth| {
             let size = forth.pop()?;
             forth.machine.memory.allot(size).map(drop)
         }),
         word("align", "( -- )", "Bring HERE to a cell boundary.", |forth| forth.align().map(drop)),
-        word(",", "( x -- )", "Append a cell to data space.", |forth| {
-            let value = forth.pop()?;
-            forth.append(&value.to_le_bytes())
-        }),
-        word("c,", "( c -- )", "Append a byte to data space.", |forth| {
-            let value = forth.pop()?;
-            forth.append(&[value as u8])
-        }),
         word("unused", "( -- u )", "The bytes left in data space.", |forth| {
             forth.push((forth.machine.memory.area(Area::Data).end as i64).wrapping_sub(forth.get(Cell::Here)))
         }),
