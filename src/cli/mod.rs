@@ -1,6 +1,8 @@
 //! The command line.
 
+mod build;
 mod errors;
+mod executable;
 mod manual;
 mod options;
 mod prompt;
@@ -11,9 +13,13 @@ use options::{Command, Options};
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
+    if let Some(image) = executable::own_image() {
+        return executable::run(image);
+    }
     let options = Options::parse();
     match &options.command {
         None => run::run(&options),
+        Some(Command::Build(build)) => build::run(build),
         Some(Command::Completions { shell }) => manual::completions(*shell),
         Some(Command::Manual) => manual::page(),
     }

@@ -47,6 +47,8 @@ impl Options {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Load a program, and write an executable that runs it
+    Build(super::build::Build),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -104,6 +106,14 @@ fn pass() -> impl TypedValueParser<Value = Pass> {
     })
 }
 
+/// The processor features that `PATHFORTH_AVOID` names, as bits. Built executables heed it too.
+pub fn avoided_features() -> u8 {
+    let Ok(names) = std::env::var("PATHFORTH_AVOID") else { return 0 };
+    let is_named = |feature: &str| names == "all" || names.split(',').any(|name| name == feature);
+    let bits = (0..u8::BITS).map(|bit| 1 << bit);
+    bits.filter(|&bit| pathforth::table::missing_features(bit, 0).any(is_named)).sum()
+}
+
 /// As in Gforth, a size without a unit counts cells.
 fn size(text: &str) -> Result<usize, String> {
     let (number, unit) = text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
@@ -141,7 +151,7 @@ impl System {
             max_cached: self.max_cached,
             superinstructions: !self.no_superinstructions,
             greedy: self.greedy,
-            ..Limits::default()
+            avoided_features: avoided_features(),
         };
         let passes = self.no_pass.iter().fold(Passes::default(), |passes, &pass| passes.without(pass));
         Settings {

@@ -10,7 +10,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
 pub fn run(options: &Options) -> ExitCode {
-    with_system(&options.system, &options.arguments(), |forth| forth.expect_closed(run_arguments))
+    let arguments = options.arguments();
+    with_system(&options.system, &arguments, |forth| {
+        if arguments.is_empty() && std::io::stdin().is_terminal() {
+            forth.print(super::prompt::GREETING)?;
+        }
+        forth.expect_closed(run_arguments)
+    })
 }
 
 /// Makes a system for `action`, which finds `arguments` in its list, and gives the exit status.
@@ -28,7 +34,7 @@ pub fn with_system(
     }
 }
 
-fn run_to_exit(
+pub fn run_to_exit(
     mut forth: Forth,
     arguments: &[OsString],
     action: impl FnOnce(&mut Forth) -> Outcome,

@@ -3,8 +3,9 @@
 use super::Word;
 use crate::ir::WordId;
 use hashbrown::HashTable;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ListId(pub u32);
 
 impl ListId {
@@ -18,6 +19,7 @@ impl ListId {
     pub const BUILT_IN: [ListId; 4] = [Self::FORTH, Self::ROOT, Self::INTERNAL, Self::ENVIRONMENT];
 }
 
+#[derive(Serialize, Deserialize)]
 struct List {
     /// The number by which programs know it.
     wid: i64,
@@ -26,17 +28,19 @@ struct List {
 }
 
 /// A revealed word's place in its list.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Link {
     revealed: bool,
     previous: Option<WordId>,
     hidden: Option<WordId>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Lists {
     lists: Vec<List>,
     links: Vec<Link>,
     /// The newest word of each name in each list, with its hash, so that growing reads no names.
+    #[serde(serialize_with = "save_table", deserialize_with = "restore_table")]
     table: HashTable<(WordId, u32)>,
     /// Searched from the end.
     pub order: Vec<ListId>,
@@ -73,6 +77,19 @@ fn hash_key(name_hash: u64, list: ListId) -> u32 {
 #[inline]
 fn spread(key: u32) -> u64 {
     u64::from(key) * 0x1_0000_0001
+}
+
+fn save_table<S: Serializer>(table: &HashTable<(WordId, u32)>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(table)
+}
+
+fn restore_table<'a, D: Deserializer<'a>>(deserializer: D) -> Result<HashTable<(WordId, u32)>, D::Error> {
+    let entries = Vec::<(WordId, u32)>::deserialize(deserializer)?;
+    let mut table = HashTable::with_capacity(entries.len());
+    for entry in entries {
+        table.insert_unique(spread(entry.1), entry, |entry| spread(entry.1));
+    }
+    Ok(table)
 }
 
 impl Lists {

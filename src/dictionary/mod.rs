@@ -1,19 +1,21 @@
 //! Words, their names and their meanings.
 
+mod image;
 mod lists;
 
 use crate::ir::{Entry, Op, Position, WordId};
 use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome};
 use crate::table::{Flow, Prim};
 pub use lists::{ListId, Lists};
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 
 /// What running a word does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Meaning {
     Primitive(Prim),
     /// The operations end in an exit.
-    Colon(Box<[Op]>),
+    Colon(#[serde(skip)] Cow<'static, [Op]>),
     /// A function written in Rust, by its index, with its stack effect if that is fixed.
     Host(u32, Option<Effect>),
     Constant(i64),
@@ -31,13 +33,13 @@ pub enum Meaning {
 }
 
 /// Items taken from and left on the data and float stacks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effect {
     pub inputs: [u8; 2],
     pub outputs: [u8; 2],
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Word {
     pub name: Bytes,
     pub meaning: Meaning,

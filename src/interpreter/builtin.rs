@@ -16,8 +16,9 @@ use super::sources::line_at;
 use super::{Forth, SourceKind};
 use crate::dictionary::{Effect, ListId, Meaning, Word};
 use crate::ir::{Position, WordId};
-use crate::runtime::{Area, Bytes, Cell, Outcome};
+use crate::runtime::{Area, Bytes, Cell, ImageReader, ImageWriter, Outcome};
 use crate::table::Prim;
+use std::io;
 use std::panic::Location;
 use std::path::Path;
 
@@ -135,6 +136,27 @@ pub struct Builtins {
 impl Builtins {
     pub fn includes(&self, word: WordId) -> bool {
         word.index() < self.count
+    }
+
+    pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        let Builtins { hosts: _, reading: _, host_words, sets, count, question_dup } = self;
+        let firsts: Vec<_> = sets.iter().map(|&(_, first)| first).collect();
+        image.value(&(firsts, host_words, count, question_dup))
+    }
+
+    /// Numbers the Rust words as installing them did.
+    pub(super) fn restore(
+        &mut self,
+        image: &mut ImageReader,
+        sets: &'static [&'static WordSet],
+    ) -> io::Result<()> {
+        let firsts: Vec<WordId>;
+        (firsts, self.host_words, self.count, self.question_dup) = image.value()?;
+        self.sets = sets.iter().copied().zip(firsts).collect();
+        let with_compilation =
+            |builtin| std::iter::successors(Some(builtin), |each: &&Builtin| each.compilation);
+        self.hosts = sets.iter().flat_map(|set| set.words).flat_map(with_compilation).collect();
+        Ok(())
     }
 
     pub fn host(&self, index: u32) -> &'static Builtin {

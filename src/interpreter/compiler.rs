@@ -92,7 +92,7 @@ impl Forth {
         let ops = locals.with_frame(&self.compiler.ops[start..]);
         self.compiler.ops.truncate(start);
         let word = &mut self.dictionary[word];
-        (word.meaning, word.uses_return_stack) = (Meaning::Colon(ops), uses_return_stack);
+        (word.meaning, word.uses_return_stack) = (Meaning::Colon(ops.into()), uses_return_stack);
         if word.taken && uses_return_stack {
             self.native.xt_taken(&self.dictionary, &mut self.machine, owner);
         }

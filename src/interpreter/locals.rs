@@ -59,7 +59,7 @@ impl Locals {
     }
 
     /// A definition's operations, with the frame made at its start and released at each exit.
-    pub fn with_frame(&self, ops: &[Op]) -> Box<[Op]> {
+    pub fn with_frame(&self, ops: &[Op]) -> Vec<Op> {
         if self.bytes == 0 {
             return ops.into();
         }

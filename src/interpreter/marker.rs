@@ -4,8 +4,10 @@ use super::Forth;
 use crate::dictionary::ListId;
 use crate::ir::WordId;
 use crate::runtime::{Area, Cell, Outcome, Throw};
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 
+#[derive(Serialize, Deserialize)]
 struct Mark {
     first: WordId,
     latest: Option<WordId>,
@@ -17,21 +19,21 @@ struct Mark {
     included: usize,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
     marks: Vec<Mark>,
     /// The files that REQUIRE will not load again, each with how many came before it.
-    included: std::collections::HashMap<PathBuf, usize, foldhash::fast::FixedState>,
+    included: std::collections::HashMap<std::ffi::OsString, usize, foldhash::fast::FixedState>,
 }
 
 impl Forth {
     pub fn was_included(&self, file: &Path) -> bool {
-        self.history.included.contains_key(file)
+        self.history.included.contains_key(file.as_os_str())
     }
 
     pub fn note_included(&mut self, file: PathBuf) {
         let earlier = self.history.included.len();
-        self.history.included.entry(file).or_insert(earlier);
+        self.history.included.entry(file.into()).or_insert(earlier);
     }
 
     /// Notes the present state, and gives the number by which to return to it.

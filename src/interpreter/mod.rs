@@ -7,6 +7,7 @@ mod console;
 mod control;
 mod define;
 mod extensions;
+mod image;
 mod input;
 mod literals;
 mod locals;
@@ -22,7 +23,7 @@ mod stacks;
 pub use compiler::Compiler;
 pub use console::Console;
 pub use control::Control;
-pub use extensions::Extension;
+pub use extensions::{Extension, Plain};
 pub use input::{Input, Place, Source, SourceKind, is_blank};
 pub use locals::{LARGEST_FRAME, Local, LocalKind};
 pub use order::LONGEST_ORDER;
@@ -63,8 +64,14 @@ impl Forth {
         settings: Settings,
         word_sets: &'static [&'static WordSet],
     ) -> std::io::Result<Forth> {
+        let mut forth = Forth::without_words(sizes, settings)?;
+        forth.install(word_sets).expect("the built-in words fit an empty dictionary");
+        Ok(forth)
+    }
+
+    fn without_words(sizes: Sizes, settings: Settings) -> std::io::Result<Forth> {
         let machine = Machine::new(sizes, settings.limits.canonical())?;
-        let mut forth = Forth {
+        Ok(Forth {
             dictionary: Dictionary::new(&machine),
             native: Native::new(settings, &machine),
             machine,
@@ -78,9 +85,7 @@ impl Forth {
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),
             reentries: 0,
-        };
-        forth.install(word_sets).expect("the built-in words fit an empty dictionary");
-        Ok(forth)
+        })
     }
 
     /// Runs a word. Data and Rust words need no native code for that.

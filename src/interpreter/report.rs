@@ -161,6 +161,11 @@ impl Forth {
         self.errors.last = Report::default();
     }
 
+    /// Calls off the order to leave, if that is what the error on its way is.
+    pub fn take_leaving(&mut self) -> Option<Leaving> {
+        self.errors.leaving.take()
+    }
+
     /// What an error that reached the top means: an order to leave, or a report.
     pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Report> {
         self.report(throw);

@@ -1,7 +1,11 @@
 //! All the source text read so far, so that a position can be shown long after.
 
 use crate::ir::Position;
+use crate::runtime::{ImageReader, ImageWriter};
 use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,6 +70,23 @@ impl Sources {
         self.files.push(File { path: path.into(), text, start, first_line, counted: Default::default() });
         self.by_path.insert(path.into(), id);
         id
+    }
+
+    pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        let files = self
+            .files
+            .iter()
+            .map(|file| (file.path.as_os_str().as_bytes(), &*file.text, file.start, file.first_line));
+        image.value(&files.collect::<Vec<_>>())
+    }
+
+    /// The texts stay in the image's file.
+    pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
+        for (path, text, start, first_line) in image.value::<Vec<(&[u8], &[u8], _, _)>>()? {
+            let path = OsStr::from_bytes(path).into();
+            self.files.push(File { path, text: text.into(), start, first_line, counted: Default::default() });
+        }
+        Ok(())
     }
 
     /// Keeps one more line of a stream, and gives its position.

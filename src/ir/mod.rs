@@ -5,9 +5,11 @@
 pub mod loops;
 
 use crate::table::{Argument, Prim, Term};
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
 
 /// A word's number in the dictionary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct WordId(pub u32);
 
 impl WordId {
@@ -20,7 +22,10 @@ impl WordId {
 pub const HOLDS_ITEMS: i64 = 1 << 30;
 
 /// A byte offset into all the source read so far. Zero stands for nowhere.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable,
+)]
+#[repr(transparent)]
 pub struct Position(pub u32);
 
 /// A way into a word's native code.
@@ -50,7 +55,8 @@ impl Entry {
 }
 
 /// Which word an operation came from, and whether a frame lies on the return stack around it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Context(u16);
 
 impl Context {
@@ -75,7 +81,8 @@ impl Context {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Op {
     pub prim: Prim,
     pub context: Context,
@@ -116,7 +123,7 @@ impl Op {
 }
 
 /// A call that the optimiser replaced by the callee's body.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Inlined {
     pub word: WordId,
     pub call: Position,

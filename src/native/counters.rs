@@ -9,12 +9,13 @@ use crate::ir::{Body, Entry, Op, loops};
 use crate::optimise::Start;
 use crate::runtime::{Area, Machine, Memory};
 use crate::table::Prim;
+use serde::{Deserialize, Serialize};
 
 const COUNTER_BYTES: usize = 4;
 /// A loop that is hot by itself costs a second compilation, so it must show more than a word.
 const ROUNDS_PER_CALL: u32 = 8;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Counter {
     unit: u32,
     /// None for the word's entry.
@@ -23,11 +24,12 @@ struct Counter {
     offset: u32,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Counters {
     all: Vec<Counter>,
     /// The counters of loops that have optimised code, with its address.
     takeovers: Vec<(usize, usize)>,
+    #[serde(skip)]
     labels: Vec<loops::Label>,
 }
 

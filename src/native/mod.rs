@@ -1,5 +1,6 @@
 //! Compiles words when they first run, and again with the optimiser when they turn out to be hot.
 
+mod ahead;
 mod counters;
 mod reach;
 mod units;
@@ -12,10 +13,11 @@ use crate::runtime::{Machine, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, State, Trie};
 use counters::Counters;
+use serde::{Deserialize, Serialize};
 pub use units::{Frame, Unit, Units};
 
 /// When words are optimised.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Level {
     Plain,
     /// Once they are hot.
@@ -25,7 +27,7 @@ pub enum Level {
 }
 
 /// How words are compiled.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Settings {
     pub level: Level,
     /// The calls of a word, or rounds of a loop, after which it is hot.
@@ -50,7 +52,7 @@ impl From<Unsupported> for Refusal {
     fn from(Unsupported(prim): Unsupported) -> Refusal {
         let variants = Trie::starting_with(prim).patterns().flat_map(|pattern| pattern.variants());
         let needed = variants.fold(0, |needed, (_, row)| needed | row.features);
-        let missing: Vec<_> = table::missing_features(needed, table::features()).collect();
+        let missing: Vec<_> = table::missing_features(needed, 0).collect();
         Refusal {
             throw: Throw::UNSUPPORTED,
             message: format!("`{}` needs a processor with {}", prim.name, missing.join(" or ")),

@@ -7,10 +7,12 @@ use super::Compiled;
 use crate::dictionary::Dictionary;
 use crate::ir::{Context, Entry, Inlined, Position, WordId};
 use crate::runtime::Machine;
+use serde::{Deserialize, Serialize};
 
 const UNIT_ALIGNMENT: usize = 16;
 
 /// The code of one body.
+#[derive(Serialize, Deserialize)]
 pub struct Unit {
     pub word: WordId,
     /// The newest word that this code depends on.
@@ -51,13 +53,14 @@ impl Unit {
 }
 
 /// Says where the code from an offset on came from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Mark {
     offset: u32,
     position: Position,
     context: Context,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Call {
     end: u32,
     entry: u32,
@@ -65,7 +68,7 @@ struct Call {
     previous: u32,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Way {
     /// Zero while it has no code.
     offset: u32,
@@ -79,6 +82,7 @@ pub struct Frame {
     pub position: Position,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Units {
     base: usize,
     room: std::ops::Range<usize>,
@@ -124,6 +128,22 @@ impl Units {
             machine.write_stub(entry.index(), dictionary.header(entry.word) + i64::from(entry.direct));
             machine.code.stub(entry.index())
         })
+    }
+
+    /// Stubs are not saved with the code that calls them.
+    pub fn rewrite_stubs(&self, dictionary: &Dictionary, machine: &mut Machine) {
+        for (index, _) in self.ways.iter().enumerate().filter(|(_, way)| way.last_call != 0) {
+            self.address_or_stub(dictionary, machine, Entry::from_argument(index as i64));
+        }
+    }
+
+    pub fn call_count(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// Where the calls lead, from the one with this index on.
+    pub fn callees_from(&self, first: usize) -> impl Iterator<Item = Entry> {
+        self.calls[first..].iter().map(|call| Entry::from_argument(call.entry.into()))
     }
 
     /// Puts finished code in place, unless there is no room for it.

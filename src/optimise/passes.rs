@@ -1,5 +1,7 @@
 //! The optional passes, by name.
 
+use serde::{Deserialize, Serialize};
+
 /// Declares each pass with its name and what it does.
 macro_rules! passes {
     ($($pass:ident, $name:literal, $doc:literal;)*) => {
@@ -39,7 +41,7 @@ passes! {
 }
 
 /// A set of passes; by default all of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Passes {
     off: u32,
 }

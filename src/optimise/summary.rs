@@ -6,6 +6,7 @@ use super::depths::{Depths, Step, walk};
 use crate::dictionary::{Dictionary, Effect, Meaning};
 use crate::ir::{Entry, Op, WordId};
 use crate::table::{Argument, Boundary, Prim, x64};
+use serde::{Deserialize, Serialize};
 
 /// Wider effects count as unknown, which bounds what optimised code reads beyond a stack's bottom.
 const WIDEST_EFFECT: i32 = 48;
@@ -14,7 +15,7 @@ const LONGEST_WORD: usize = 20_000;
 /// Callees up to this weight count in full toward their caller's.
 pub const LIGHT: u32 = 120;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     /// None if it varies, or if the word may look at items beyond it.
     pub effect: Option<Effect>,
@@ -54,7 +55,7 @@ impl Summary {
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Summaries {
     known: Vec<Option<Summary>>,
     /// The greatest reach of any word that EXECUTE may run.

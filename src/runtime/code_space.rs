@@ -16,6 +16,8 @@ pub const GLUE_BYTES: usize = PAGE / 2;
 pub const STUB_BYTES: usize = 16;
 const FIRST_C_ROUTINE: usize = GLUE_BYTES + 2 * MOST_WORDS * STUB_BYTES;
 const FIRST_CODE: usize = FIRST_C_ROUTINE + (16 << 20);
+/// Where the first system of a process has its code, so that an image can come back there.
+const ADDRESS: usize = 0x4000_0000_0000;
 const SIZE: usize = 400 << 20;
 
 pub struct CodeSpace {
@@ -35,8 +37,8 @@ impl CodeSpace {
         let file = unsafe { File::from_raw_fd(descriptor) };
         file.set_len(SIZE as u64)?;
         Ok(CodeSpace {
-            executable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
-            writable: Mapping::of_file(file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
+            executable: Mapping::of_file(ADDRESS, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
+            writable: Mapping::of_file(0, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
             next_c_routine: FIRST_C_ROUTINE,
         })
     }
@@ -72,6 +74,20 @@ impl CodeSpace {
         // SAFETY: the range lies in the writable view, to which no reference exists. x86 keeps
         // fetched instructions coherent with stores through another view, given a jump in between.
         unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), destination, bytes.len()) };
+    }
+
+    /// A copy of the compiled words that lie before `end`.
+    pub fn words_up_to(&self, end: usize) -> Vec<u8> {
+        let start = self.for_words().start;
+        assert!((start..=self.range().end).contains(&end));
+        // SAFETY: the range lies in the readable view, which only `&mut self` can change.
+        unsafe { std::slice::from_raw_parts(start as *const u8, end - start) }.to_vec()
+    }
+
+    pub fn restore_words(&mut self, code: &[u8]) -> io::Result<()> {
+        (code.len() <= self.for_words().len())
+            .then(|| self.write(self.for_words().start, code))
+            .ok_or_else(super::damaged)
     }
 
     /// Makes the call or jump that ends at `end` lead to `target`.

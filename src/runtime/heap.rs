@@ -9,8 +9,10 @@
 //! 16 bytes says what starts there. Small blocks are cut from larger runs and reused by size; the
 //! links of their free lists lie in the blocks, and are checked against the tags.
 
+use super::image::{ImageReader, ImageWriter, damaged, expect_address};
 use super::mapping::{Mapping, PAGE};
 use std::alloc::Layout;
+use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
 
@@ -121,6 +123,34 @@ impl Heap {
         // SAFETY: both are blocks in use, so they are open and apart, and each holds this much.
         unsafe { std::ptr::copy_nonoverlapping(address as *const u8, moved as *mut u8, size.min(capacity)) };
         self.free(address).map(|()| moved)
+    }
+
+    pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        image.value(&self.open)?;
+        // SAFETY: these are the open parts of the region, and no Forth code runs meanwhile.
+        self.open_parts().try_for_each(|part| unsafe { image.pages(part) })
+    }
+
+    pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
+        let open: Range<usize> = image.value()?;
+        if open.is_empty() {
+            return Ok(());
+        }
+        let mapping = Mapping::reserve(ADDRESS, BLOCKS + MOST_BYTES)?;
+        expect_address(open.start.wrapping_sub(BLOCKS), mapping.range().start)?;
+        self.open = Some(open).filter(|open| open.len() <= MOST_BYTES).ok_or_else(damaged)?;
+        self.open_parts().try_for_each(|part| mapping.open(part))?;
+        self.mapping = Some(mapping);
+        // SAFETY: these parts have just been opened.
+        self.open_parts().try_for_each(|part| unsafe { image.pages(part) })
+    }
+
+    fn open_parts(&self) -> impl Iterator<Item = Range<usize>> {
+        let scaled = |part, start| self.part(start)..self.scaled(part, self.open.end);
+        (!self.open.is_empty())
+            .then(|| [scaled(MAP, 0), scaled(TAGS, TAGS), self.open.clone()])
+            .into_iter()
+            .flatten()
     }
 
     fn capacity(&self, address: usize) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! One Forth machine, and the calls between it and Rust.
 
 use super::code_space::{CodeSpace, GLUE_BYTES};
+use super::image::{ImageReader, ImageWriter, damaged, expect_address};
 use super::mapping::{Mapping, PAGE};
 use super::memory::{Area, Cell as SystemCell, Memory};
 use super::signals::{self, Activation, Layout};
@@ -8,12 +9,16 @@ use super::stack::Stack;
 use super::{Outcome, Throw, glue};
 use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
+use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::io;
 use std::rc::Rc;
 
+/// The first system of every process has the same addresses, so that an image can come back to them.
+const STACKS_ADDRESS: usize = 0x3000_0000_0000;
+
 /// In bytes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Sizes {
     pub data_space: usize,
     pub data_stack: usize,
@@ -85,7 +90,8 @@ pub struct Machine {
     pub memory: Memory,
     pub code: CodeSpace,
     pub(super) layout: Rc<Layout>,
-    _stacks: Mapping,
+    pub sizes: Sizes,
+    stacks: Mapping,
 }
 
 extern "C" fn call_host<H: Host>(host: *mut H, word: u32) -> i64 {
@@ -120,7 +126,7 @@ impl Machine {
             .map(|size| size.clamp(PAGE, 1 << 40));
         let bytes = [own[0], own[1], own[2], own.iter().sum()]
             .map(|size| (size + Stack::SLACK).next_multiple_of(PAGE));
-        let stacks = Mapping::reserve(0, bytes.iter().sum::<usize>() + 5 * Stack::GUARD)?;
+        let stacks = Mapping::reserve(STACKS_ADDRESS, bytes.iter().sum::<usize>() + 5 * Stack::GUARD)?;
         let mut next = stacks.range().start;
         let mut stack = |size: usize, bottom, overflow, underflow| -> io::Result<Stack> {
             let cells = next + Stack::GUARD..next + Stack::GUARD + size;
@@ -170,7 +176,36 @@ impl Machine {
             }
         });
         memory.layout = Rc::as_ptr(&layout);
-        Ok(Machine { memory, code, layout, _stacks: stacks })
+        Ok(Machine { memory, code, layout, sizes, stacks })
+    }
+
+    fn addresses(&self) -> [usize; 3] {
+        [
+            self.memory.address_of(SystemCell::Handler) as usize,
+            self.code.range().start,
+            self.stacks.range().start,
+        ]
+    }
+
+    /// Saves the memory, and the items on the data and float stacks.
+    pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        let items = |stack: &Stack| {
+            (0..stack.depth().max(0) as usize).rev().flat_map(|depth| stack.peek(depth)).collect()
+        };
+        image.value(&(self.addresses(), [self.data(), self.floats()].map::<_, Vec<i64>>(items)))?;
+        self.memory.save(image)
+    }
+
+    pub fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
+        let (addresses, items): ([usize; 3], [Vec<i64>; 2]) = image.value()?;
+        addresses
+            .into_iter()
+            .zip(self.addresses())
+            .try_for_each(|(saved, own)| expect_address(saved, own))?;
+        for (stack, items) in [self.data(), self.floats()].into_iter().zip(items) {
+            items.into_iter().try_for_each(|item| stack.push(item)).map_err(|_| damaged())?;
+        }
+        self.memory.restore(image)
     }
 
     #[inline]

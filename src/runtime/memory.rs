@@ -7,9 +7,11 @@
 //! It is mapped low when that is free, so that its addresses fit instructions' displacements.
 
 use super::heap::Heap;
+use super::image::{ImageReader, ImageWriter};
 use super::mapping::{Mapping, PAGE};
 use super::signals::{Activation, Layout};
 use super::{Outcome, Throw};
+use serde::{Deserialize, Serialize};
 use std::io;
 use std::ops::Range;
 
@@ -65,7 +67,7 @@ const AREA_SIZES: [usize; 5] =
 /// A range of Forth's memory that could be read when it was checked.
 ///
 /// It stays good until Forth code runs again or the range is freed, so a word must not keep it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Bytes {
     address: usize,
     length: usize,
@@ -122,6 +124,26 @@ impl Memory {
         memory.set(Cell::Here, memory.area(Area::Data).start as i64);
         memory.set(Cell::Base, 10);
         Ok(memory)
+    }
+
+    /// Saves everything but the lines that were being interpreted.
+    pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        image.value(&self.used)?;
+        // SAFETY: the areas are whole, open pages, and no Forth code runs meanwhile.
+        self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
+        self.heap.save(image)
+    }
+
+    pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
+        self.used = image.value()?;
+        // SAFETY: the areas are whole, open pages, and `self` is borrowed.
+        self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
+        self.heap.restore(image)
+    }
+
+    fn saved_parts(&self) -> [Range<usize>; 2] {
+        let input = self.area(Area::Input);
+        [self.mapping.range().start..input.start, input.end..self.area(Area::Data).end]
     }
 
     pub fn area(&self, area: Area) -> Range<usize> {

@@ -6,6 +6,7 @@ mod code_space;
 mod foreign;
 mod glue;
 mod heap;
+mod image;
 mod machine;
 mod mapping;
 pub mod math;
@@ -19,6 +20,7 @@ pub mod terminal;
 
 pub use code_space::CodeSpace;
 pub use foreign::{CStdout, Library};
+pub use image::{ImageReader, ImageWriter, damaged};
 pub use machine::{Host, Machine, Sizes, Thrown, Unwind};
 pub use mapping::Mapping;
 pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory};

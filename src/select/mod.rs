@@ -18,9 +18,10 @@ pub mod stretch;
 use crate::ir::{Body, loops};
 use crate::table::{CACHE_SIZE, Prim, State, Variant};
 use matching::Matches;
+use serde::{Deserialize, Serialize};
 
 /// What the search may use.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limits {
     pub max_cached: u8,
     pub superinstructions: bool,

@@ -16,8 +16,12 @@ mod generated {
     include!(concat!(env!("OUT_DIR"), "/table.rs"));
 }
 
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize};
+
 /// A primitive or phrase. Those that the compiler names in its source have a constant here.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Prim(u16);
 
 /// What a spec says about a primitive.

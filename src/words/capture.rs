@@ -7,10 +7,11 @@
 use super::locals::{Group, parse_group};
 use crate::dictionary::Meaning;
 use crate::interpreter::builtin::{WordSet, word};
-use crate::interpreter::{Extension, Forth, LocalKind, quote};
+use crate::interpreter::{Forth, LocalKind, Plain, quote};
 use crate::ir::{Op, WordId};
 use crate::runtime::{Outcome, Throw};
 use crate::table::Prim;
+use serde::{Deserialize, Serialize};
 
 /// Declares the openers for one cell, two cells and one float, each with one place.
 macro_rules! word_set {
@@ -45,7 +46,7 @@ pub static WORDS: WordSet = WordSet {
     },
 };
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Place {
     Dictionary,
     Heap,
@@ -55,7 +56,7 @@ enum Place {
     Chosen,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Closures {
     /// Innermost last: the quotation, and the place and numbers of its cells and floats.
     open: Vec<(WordId, Place, [usize; 2])>,
@@ -63,7 +64,7 @@ struct Closures {
     made: foldhash::HashMap<(WordId, i64), WordId>,
 }
 
-impl Extension for Closures {}
+impl Plain for Closures {}
 
 fn note(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
     let quotation = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;

@@ -21,7 +21,12 @@ struct Loop {
 #[derive(Default)]
 struct Loops(Vec<Loop>);
 
-impl Extension for Loops {}
+impl Extension for Loops {
+    /// A loop ends with its file.
+    fn save(&self) -> std::io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+}
 
 pub static WORDS: WordSet = WordSet {
     name: "Interpreter directives",

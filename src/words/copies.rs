@@ -1,17 +1,18 @@
 //! Hands text that Rust holds to the program.
 
-use crate::interpreter::{Extension, Forth};
+use crate::interpreter::{Forth, Plain};
 use crate::runtime::{Area, Bytes, Outcome, Throw};
+use serde::{Deserialize, Serialize};
 use std::hash::BuildHasher;
 
 /// How much of the system area lasting copies may use.
 const SHARED_BYTES: usize = 4 << 20;
 
 /// Lasting copies by their hash, so that one asked for in a loop is made once.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Shared(std::collections::HashMap<u64, Bytes, foldhash::fast::FixedState>);
 
-impl Extension for Shared {}
+impl Plain for Shared {}
 
 /// Pushes a copy that the program may change and FREE.
 pub fn push_on_heap(forth: &mut Forth, text: &[u8]) -> Outcome {

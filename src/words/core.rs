@@ -2,9 +2,10 @@
 
 use crate::dictionary::Meaning;
 use crate::interpreter::builtin::{WordSet, variable, word};
-use crate::interpreter::{Extension, Forth, Leaving};
+use crate::interpreter::{Forth, Leaving, Plain};
 use crate::runtime::{Area, Cell, Outcome, Throw};
 use crate::table::Prim;
+use serde::{Deserialize, Serialize};
 
 pub static WORDS: WordSet = WordSet {
     name: "Core",
@@ -73,10 +74,10 @@ const WORD_SETS: [&[u8]; 13] = [
 ];
 
 /// What `>r` puts aside outside a definition, where the real return stack is the interpreter's.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct PutAside(Vec<i64>);
 
-impl Extension for PutAside {}
+impl Plain for PutAside {}
 
 fn stand_in(forth: &mut Forth) -> Outcome {
     let number = forth.pop()?;

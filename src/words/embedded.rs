@@ -26,7 +26,11 @@ pub type Closure = Rc<dyn Fn(&mut Forth) -> Outcome>;
 #[derive(Default)]
 struct Closures(Vec<Closure>);
 
-impl Extension for Closures {}
+impl Extension for Closures {
+    fn save(&self) -> std::io::Result<Vec<u8>> {
+        Err(std::io::Error::other("a Rust closure cannot be saved"))
+    }
+}
 
 pub fn define(forth: &mut Forth, name: &str, closure: Closure) -> Outcome {
     let (number, action) = (forth.state::<Closures>().0.len(), forth.builtin("(embedded)")?);

@@ -37,6 +37,7 @@ mod xchar;
 
 use crate::interpreter::builtin::WordSet;
 
+pub use c::link_again;
 pub use file::include::include_file;
 
 pub static WORD_SETS: &[&WordSet] = &[

@@ -3,8 +3,9 @@
 use super::copies::push_lasting;
 use super::file::{flush_files, ior, pop_path};
 use crate::interpreter::builtin::{WordSet, variable, word};
-use crate::interpreter::{Extension, Forth, Leaving};
+use crate::interpreter::{Forth, Leaving, Plain};
 use crate::runtime::{Bytes, Cell, Outcome, os};
+use serde::{Deserialize, Serialize};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
@@ -64,10 +65,10 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct LastStatus(i64);
 
-impl Extension for LastStatus {}
+impl Plain for LastStatus {}
 
 /// A shell command, which will see everything that has been written so far.
 pub fn shell(forth: &mut Forth, text: &[u8]) -> Outcome<Command> {

@@ -1,8 +1,9 @@
 //! Strings: comparing, searching, copying and substituting.
 
 use crate::interpreter::builtin::{WordSet, word};
-use crate::interpreter::{Extension, Forth};
+use crate::interpreter::{Forth, Plain};
 use crate::runtime::{Bytes, Outcome, Throw};
+use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 
 pub static WORDS: WordSet = WordSet {
@@ -112,10 +113,10 @@ fn search(forth: &mut Forth, find: impl Fn(&[u8], &[u8]) -> Option<usize>) -> Ou
 }
 
 /// By name in lower case.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Substitutions(std::collections::BTreeMap<Vec<u8>, Vec<u8>>);
 
-impl Extension for Substitutions {}
+impl Plain for Substitutions {}
 
 impl Substitutions {
     /// The result, and how many names were replaced.

@@ -21,7 +21,12 @@ struct Session {
     expects_command: bool,
 }
 
-impl Extension for Session {}
+impl Extension for Session {
+    /// An executable starts a session of its own.
+    fn save(&self) -> std::io::Result<Vec<u8>> {
+        Ok(Vec::new())
+    }
+}
 
 struct Editor {
     lines: rustyline::Editor<Vocabulary, FileHistory>,
@@ -66,11 +71,11 @@ pub fn drop_pasted_lines(forth: &mut Forth) {
 
 /// The editor draws over the line that the cursor is in.
 pub fn close_line(forth: &mut Forth) -> Outcome {
-    forth.console.flush().map_err(|error| forth.output_failed(error))?;
+    forth.flush_output()?;
     if forth.console.line_is_open {
         forth.write(b"\n")?;
     }
-    forth.console.flush().map_err(|error| forth.output_failed(error))
+    forth.flush_output()
 }
 
 pub fn read_line(forth: &mut Forth) -> Outcome<Option<Vec<u8>>> {

@@ -10,12 +10,12 @@ use pathforth::runtime::{self, Cell, Outcome, Stack, Throw};
 /// Of a deeper stack, only the top is shown.
 const SHOWN_ITEMS: usize = 10;
 
+pub const GREETING: &str =
+    concat!("pathforth ", env!("CARGO_PKG_VERSION"), ". Tab completes names; `bye` or Ctrl-D leaves.\n");
+
 /// Ends only by leaving.
 pub fn converse(forth: &mut Forth) -> Outcome {
-    if forth.console.editor.replace(editor::read_line).is_none() && std::env::args_os().len() == 1 {
-        let version = env!("CARGO_PKG_VERSION");
-        forth.print(format_args!("pathforth {version}. Tab completes names; `bye` or Ctrl-D leaves.\n"))?;
-    }
+    forth.console.editor = Some(editor::read_line);
     loop {
         let Err(throw) = exchange(forth) else { continue };
         editor::drop_pasted_lines(forth);
@@ -56,7 +56,7 @@ fn acknowledge(forth: &mut Forth) -> Outcome {
     });
     let floats = picture(forth.machine.floats(), "F:", |bits| format!("{:?}", f64::from_bits(bits as u64)));
     let radix = if base == 10 { String::new() } else { format!(" (base {base})") };
-    forth.console.flush().map_err(|error| forth.output_failed(error))?;
+    forth.flush_output()?;
     let gap = if forth.console.line_is_open { " " } else { "" };
     let (dim, plain) =
         if super::errors::wants_colour(&std::io::stdout()) { ("\x1b[2m", "\x1b[0m") } else { ("", "") };

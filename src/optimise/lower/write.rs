@@ -7,11 +7,12 @@ use crate::ir::Op;
 use crate::optimise::graph::{Graph, Kind, Origin, Value};
 use crate::runtime::{Area, Memory};
 use crate::table::{Bank, Prim};
+use serde::{Deserialize, Serialize};
 
 const MOST_POOLED: usize = 1 << 14;
 
 /// Float constants kept in memory, where an instruction can use them as they are.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct FloatPool(foldhash::HashMap<i64, i64>);
 
 impl FloatPool {

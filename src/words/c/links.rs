@@ -3,7 +3,7 @@
 //! The list is kept so that an image can make the same links again, at the same addresses.
 
 use super::declaration::TypeNames;
-use crate::interpreter::{Extension, Forth};
+use crate::interpreter::{Forth, Plain};
 use crate::runtime::{Area, CStdout, Library, Outcome, Signature, Throw};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -29,7 +29,7 @@ pub struct Links {
     pub libraries: Vec<Library>,
 }
 
-impl Extension for Links {}
+impl Plain for Links {}
 
 /// Makes a link unless it exists, and gives its address.
 pub fn link(forth: &mut Forth, link: Link) -> Outcome<i64> {
@@ -41,6 +41,14 @@ pub fn link(forth: &mut Forth, link: Link) -> Outcome<i64> {
         }
         None => make(forth, link, 0),
     }
+}
+
+/// Makes the links of an image again, since libraries lie elsewhere in each run.
+pub fn link_again(forth: &mut Forth) -> Outcome {
+    for (link, address) in std::mem::take(&mut forth.state::<Links>().made) {
+        assert_eq!(make(forth, link, address)?, address, "routines have the same lengths in every run");
+    }
+    Ok(())
 }
 
 /// `cell` is where a variable's address goes.

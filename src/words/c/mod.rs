@@ -12,6 +12,7 @@ use crate::ir::Op;
 use crate::runtime::{Area, Outcome, Signature, Throw};
 use crate::table::Prim;
 use declaration::{Declaration, Mistake, Parser};
+pub use links::link_again;
 use links::{Link, Links, link};
 
 pub static WORDS: WordSet = WordSet {

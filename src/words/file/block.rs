@@ -22,18 +22,28 @@ struct Buffer {
 #[derive(Default)]
 struct Blocks {
     file: Option<(PathBuf, File)>,
+    /// What OPEN-BLOCKS was given last. An executable opens it again when it needs a block.
+    name: Option<Vec<u8>>,
     /// The one used last comes last.
     buffers: Vec<Buffer>,
 }
 
 impl Extension for Blocks {
+    fn save(&self) -> io::Result<Vec<u8>> {
+        postcard::to_stdvec(&self.name).map_err(io::Error::other)
+    }
+
+    fn restore(saved: &[u8]) -> Option<Blocks> {
+        Some(Blocks { name: postcard::from_bytes(saved).ok()?, ..Blocks::default() })
+    }
+
     fn finish(&mut self) -> io::Result<()> {
-        (0..self.buffers.len()).try_for_each(|index| self.save(index))
+        (0..self.buffers.len()).try_for_each(|index| self.write_out(index))
     }
 }
 
 impl Blocks {
-    fn save(&mut self, index: usize) -> io::Result<()> {
+    fn write_out(&mut self, index: usize) -> io::Result<()> {
         let buffer = &mut self.buffers[index];
         if let (Some((_, file)), Some(block), true) = (&self.file, buffer.block, buffer.updated) {
             file.write_all_at(&buffer.bytes, block as u64 * BLOCK_BYTES as u64)?;
@@ -115,7 +125,7 @@ fn open(forth: &mut Forth, name: &[u8]) -> Outcome {
     let file = file.map_err(|error| super::cannot_read(forth, &path, &error))?;
     let blocks = forth.state::<Blocks>();
     blocks.empty();
-    blocks.file = Some((path, file));
+    (blocks.file, blocks.name) = (Some((path, file)), Some(name.into()));
     Ok(())
 }
 
@@ -124,7 +134,8 @@ fn fetch(forth: &mut Forth, block: i64) -> Outcome<Bytes> {
         return Err(Throw::BAD_BLOCK);
     }
     if forth.state::<Blocks>().file.is_none() {
-        open(forth, b"blocks.fb")?;
+        let name = forth.state::<Blocks>().name.clone();
+        open(forth, name.as_deref().unwrap_or(b"blocks.fb"))?;
     }
     let index = forth.state::<Blocks>().holding(block).map_or_else(|| read(forth, block), Ok)?;
     let buffers = &mut forth.state::<Blocks>().buffers[index..];
@@ -140,8 +151,8 @@ fn read(forth: &mut Forth, block: i64) -> Outcome<usize> {
         let bytes = forth.machine.memory.bytes(address, BLOCK_BYTES as i64)?;
         forth.state::<Blocks>().buffers.insert(0, Buffer { bytes, block: None, updated: false });
     }
-    forth.state::<Blocks>().save(0).map_err(|error| cannot_write(forth, error))?;
-    let (Blocks { file, buffers }, memory, _) = forth.state_with_input();
+    forth.state::<Blocks>().write_out(0).map_err(|error| cannot_write(forth, error))?;
+    let (Blocks { file, buffers, .. }, memory, _) = forth.state_with_input();
     let bytes = memory.bytes_mut(buffers[0].bytes.address(), BLOCK_BYTES as i64)?;
     bytes.fill(b' ');
     let outcome =

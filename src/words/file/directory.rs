@@ -13,7 +13,15 @@ use std::os::unix::fs::DirBuilderExt;
 
 type Directories = Table<Box<dyn Iterator<Item = io::Result<OsString>>>>;
 
-impl Extension for Directories {}
+impl Extension for Directories {
+    fn save(&self) -> io::Result<Vec<u8>> {
+        self.save_serial(|_| "a directory".into())
+    }
+
+    fn restore(saved: &[u8]) -> Option<Directories> {
+        Table::with_serial(saved)
+    }
+}
 
 pub static WORDS: WordSet = WordSet {
     name: "Directories",

@@ -1,15 +1,16 @@
 //! Search paths. A path is known by the address of a variable, as in Gforth.
 
 use super::path_of;
-use crate::interpreter::{Extension, Forth};
+use crate::interpreter::{Forth, Plain};
 use crate::runtime::Cell;
+use serde::{Deserialize, Serialize};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Paths(Vec<(i64, Vec<Vec<u8>>)>);
 
-impl Extension for Paths {}
+impl Plain for Paths {}
 
 pub fn source_path(forth: &Forth) -> i64 {
     forth.machine.memory.address_of(Cell::SourcePath)

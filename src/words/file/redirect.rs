@@ -18,7 +18,14 @@ impl Default for Destination {
     }
 }
 
-impl Extension for Destination {}
+impl Extension for Destination {
+    fn save(&self) -> std::io::Result<Vec<u8>> {
+        match self {
+            Destination::File(STANDARD_OUTPUT) => Ok(Vec::new()),
+            _ => Err(std::io::Error::other("OUTFILE-ID is not standard output; set it in the entry word")),
+        }
+    }
+}
 
 pub static WORDS: WordSet = WordSet {
     name: "Redirecting output",

@@ -56,6 +56,22 @@ impl<T> Table<T> {
         self.slots[slot(id)].take().map(|(_, item)| item).ok_or_else(not_open)
     }
 
+    /// Only an empty table can go into an executable. `describe` names an item that is in the way.
+    pub fn save_serial(&self, describe: fn(&T) -> String) -> io::Result<Vec<u8>> {
+        match self.slots.iter().flatten().next() {
+            Some((_, item)) => Err(io::Error::other(format!(
+                "{} is still open; close it, and open it again in the entry word",
+                describe(item)
+            ))),
+            None => Ok(self.serial.to_le_bytes().into()),
+        }
+    }
+
+    /// Ids that were closed before the executable was built stay closed.
+    pub fn with_serial(saved: &[u8]) -> Option<Table<T>> {
+        Some(Table { serial: i64::from_le_bytes(saved.try_into().ok()?), ..Table::default() })
+    }
+
     fn items(&mut self) -> impl Iterator<Item = &mut T> {
         self.slots.iter_mut().flatten().map(|(_, item)| item)
     }
@@ -64,6 +80,14 @@ impl<T> Table<T> {
 pub type Files = Table<Stream>;
 
 impl Extension for Files {
+    fn save(&self) -> io::Result<Vec<u8>> {
+        self.save_serial(|stream| format!("the file {}", stream.path.display()))
+    }
+
+    fn restore(saved: &[u8]) -> Option<Files> {
+        Table::with_serial(saved)
+    }
+
     fn finish(&mut self) -> io::Result<()> {
         let flush = |stream: &mut Stream| {
             stream.flush().map_err(|error| io::Error::other(format!("{}: {error}", stream.path.display())))

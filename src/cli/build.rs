@@ -1,0 +1,72 @@
+//! `pathforth build`: loads a program, compiles it ahead of time, and writes an executable.
+
+use super::options::System;
+use super::{executable, run};
+use pathforth::interpreter::{Forth, quote};
+use pathforth::ir::WordId;
+use pathforth::runtime::{Outcome, Throw};
+use pathforth::words;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+pub struct Build {
+    /// The source files, loaded in this order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// The executable to write
+    #[arg(short, long, value_name = "APP")]
+    output: PathBuf,
+    /// The word that the executable runs
+    #[arg(long, value_name = "WORD", default_value = "main")]
+    entry: std::ffi::OsString,
+    #[command(flatten)]
+    system: System,
+}
+
+pub fn run(build: &Build) -> ExitCode {
+    run::with_system(&build.system, &[], |forth| {
+        build.files.iter().try_for_each(|file| load(forth, file))?;
+        let entry = find_entry(forth, build.entry.as_bytes())?;
+        check_output(forth, build)?;
+        let compiled = (forth.native.compile_ahead(&forth.dictionary, &mut forth.machine, entry))
+            .map_err(|refusal| forth.fail(refusal.throw, refusal.message))?;
+        forth.finish()?;
+        let output = build.output.display();
+        let bytes = executable::write(forth, entry, &build.output)
+            .map_err(|error| forth.fail(Throw::FILE_ERROR, format!("cannot write {output}: {error}")))?;
+        let (start, all) = (if forth.console.line_is_open { "\n" } else { "" }, forth.dictionary.count());
+        forth.print(format_args!("{start}{output}: compiled {compiled} of {all} words; {bytes} bytes\n"))
+    })
+}
+
+fn load(forth: &mut Forth, file: &std::path::Path) -> Outcome {
+    words::include_file(forth, file.as_os_str().as_bytes()).map_err(|throw| match forth.take_leaving() {
+        Some(_) => {
+            let message =
+                format!("{} ran BYE or QUIT while loading; leave that to the entry word", file.display());
+            forth.fail(Throw::UNSUPPORTED, message)
+        }
+        None => throw,
+    })
+}
+
+fn find_entry(forth: &mut Forth, name: &[u8]) -> Outcome<WordId> {
+    let found = forth.find_name(name)?.map(|word| forth.dictionary.resolve(word));
+    found.ok_or_else(|| {
+        forth.fail(
+            Throw::UNDEFINED,
+            format!("the entry word `{}` is not defined; name one with --entry", quote(name)),
+        )
+    })
+}
+
+fn check_output(forth: &mut Forth, Build { output, .. }: &Build) -> Outcome {
+    let objection = match output.canonicalize() {
+        Ok(path) if forth.was_included(&path) => "is a source file of the program",
+        Ok(path) if !path.is_file() => "is not a regular file",
+        _ => return Ok(()),
+    };
+    Err(forth.fail(Throw::FILE_ERROR, format!("the output {} {objection}", output.display())))
+}

@@ -1,0 +1,56 @@
+//! Saves a whole system between two words of the top level, and brings it back in another process.
+
+use super::Forth;
+use super::builtin::WordSet;
+use crate::native::Settings;
+use crate::runtime::{ImageReader, ImageWriter};
+use std::io;
+
+impl Forth {
+    /// Fails if the system holds something that cannot travel, such as an open file.
+    pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+        // Every field is named, so that a new one cannot be left out unnoticed.
+        let Forth {
+            machine,
+            dictionary,
+            native,
+            builtins,
+            compiler,
+            sources,
+            context,
+            history,
+            extensions,
+            input: _,
+            console: _,
+            errors: _,
+            reentries: _,
+        } = self;
+        image.value(&(machine.sizes, native.settings))?;
+        extensions.save(image)?;
+        machine.save(image)?;
+        dictionary.save(image)?;
+        native.save(machine, image)?;
+        builtins.save(image)?;
+        sources.save(image)?;
+        image.value(&(context, history, compiler.latest))
+    }
+
+    /// The system must be the first in its process, so that its addresses are free.
+    pub fn restore(
+        image: &mut ImageReader,
+        word_sets: &'static [&'static WordSet],
+        avoided_features: u8,
+    ) -> io::Result<Forth> {
+        let (sizes, mut settings): (_, Settings) = image.value()?;
+        settings.limits.avoided_features |= avoided_features;
+        let mut forth = Forth::without_words(sizes, settings)?;
+        forth.extensions.restore(image)?;
+        forth.machine.restore(image)?;
+        forth.dictionary.restore(image)?;
+        forth.native.restore(&forth.dictionary, &mut forth.machine, image)?;
+        forth.builtins.restore(image, word_sets)?;
+        forth.sources.restore(image)?;
+        (forth.context, forth.history, forth.compiler.latest) = image.value()?;
+        Ok(forth)
+    }
+}

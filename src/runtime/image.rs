@@ -1,0 +1,163 @@
+//! The parts of a saved system, one after another. They are read back in the order they were written.
+//!
+//! ```text
+//! | length | padding | bytes | length | padding | bytes | ...
+//! ```
+//!
+//! Only the binary that wrote an image reads it, so the format has no version. Large parts are used
+//! where they lie in the mapped file, and cost nothing until they are touched.
+
+use super::mapping::{Mapping, PAGE};
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::ops::Range;
+use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::FileExt;
+
+const ALIGNMENT: usize = 16;
+/// Shorter runs of pages are copied, which keeps the number of mappings within the kernel's limit.
+const SHORTEST_MAPPED: usize = 128 << 10;
+
+pub struct ImageWriter<'a> {
+    out: BufWriter<&'a File>,
+    offset: usize,
+}
+
+pub struct ImageReader {
+    file: File,
+    whole: &'static [u8],
+    offset: usize,
+}
+
+pub fn damaged() -> io::Error {
+    io::Error::other("its saved state is damaged")
+}
+
+/// Saved pointers are only good at the addresses that they were saved from.
+pub(super) fn expect_address(saved: usize, actual: usize) -> io::Result<()> {
+    if saved == actual {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("the memory at {saved:#x} is not free")))
+    }
+}
+
+/// The pages of `part` that the process has ever touched, and so may hold something.
+fn touched_pages(part: Range<usize>) -> io::Result<Vec<usize>> {
+    const PRESENT_OR_SWAPPED: u64 = 3 << 62;
+    let (map, mut entries, mut touched) =
+        (File::open("/proc/self/pagemap")?, vec![0_u64; 1 << 14], Vec::new());
+    for start in part.clone().step_by(entries.len() * PAGE) {
+        map.read_exact_at(bytemuck::cast_slice_mut(&mut entries), (start / PAGE * 8) as u64)?;
+        let pages = (start..part.end).step_by(PAGE).zip(&entries);
+        touched.extend(pages.filter(|&(_, entry)| entry & PRESENT_OR_SWAPPED != 0).map(|(page, _)| page));
+    }
+    Ok(touched)
+}
+
+impl<'a> ImageWriter<'a> {
+    /// Goes on where `file` stands.
+    pub fn new(mut file: &'a File) -> io::Result<ImageWriter<'a>> {
+        Ok(ImageWriter { offset: file.stream_position()? as usize, out: BufWriter::new(file) })
+    }
+
+    fn aligned(&mut self, bytes: &[u8], alignment: usize) -> io::Result<()> {
+        let start = (self.offset + 8).next_multiple_of(alignment);
+        let parts = [&bytes.len().to_le_bytes(), &[0; PAGE][..start - self.offset - 8], bytes];
+        self.offset = start + bytes.len();
+        parts.into_iter().try_for_each(|part| self.out.write_all(part))
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.aligned(bytes, ALIGNMENT)
+    }
+
+    pub fn value(&mut self, value: &impl Serialize) -> io::Result<()> {
+        self.bytes(&postcard::to_stdvec(value).map_err(io::Error::other)?)
+    }
+
+    /// Writes the pages that are not all zeros.
+    ///
+    /// # Safety
+    /// `part` must be whole, readable pages that nothing changes meanwhile.
+    pub(super) unsafe fn pages(&mut self, part: Range<usize>) -> io::Result<()> {
+        // SAFETY: the caller vouches for every range within `part`.
+        let contents =
+            |run: &Range<usize>| unsafe { std::slice::from_raw_parts(run.start as *const u8, run.len()) };
+        let mut pages = touched_pages(part)?;
+        pages.retain(|&page| contents(&(page..page + PAGE)) != [0; PAGE]);
+        let runs: Vec<_> =
+            pages.chunk_by(|a, b| a + PAGE == *b).map(|run| run[0]..run[0] + run.len() * PAGE).collect();
+        self.value(&runs)?;
+        runs.iter().try_for_each(|run| self.aligned(contents(run), run_alignment(run)))
+    }
+
+    /// Gives the length of the file.
+    pub fn finish(mut self) -> io::Result<usize> {
+        self.out.flush().map(|()| self.offset)
+    }
+}
+
+fn run_alignment(run: &Range<usize>) -> usize {
+    if run.len() < SHORTEST_MAPPED { ALIGNMENT } else { PAGE }
+}
+
+impl ImageReader {
+    /// Reads the image in this part of the running executable.
+    pub fn of_executable(part: Range<usize>) -> io::Result<ImageReader> {
+        let file = File::open("/proc/self/exe")?;
+        if (file.metadata()?.len() as usize) < part.end {
+            return Err(io::Error::other("its file has been cut short or stripped"));
+        }
+        let start =
+            std::mem::ManuallyDrop::new(Mapping::of_file(0, file.as_fd(), part.end, libc::PROT_READ)?)
+                .range()
+                .start;
+        // SAFETY: the mapping is never undone, and the kernel lets nobody write to a running executable.
+        let whole = unsafe { std::slice::from_raw_parts(start as *const u8, part.end) };
+        Ok(ImageReader { file, whole, offset: part.start })
+    }
+
+    fn aligned(&mut self, alignment: usize) -> io::Result<&'static [u8]> {
+        let length = self.whole.get(self.offset..).and_then(<[u8]>::first_chunk).ok_or_else(damaged)?;
+        let start = (self.offset + 8).next_multiple_of(alignment);
+        self.offset = start.saturating_add(usize::from_le_bytes(*length));
+        self.whole.get(start..self.offset).ok_or_else(damaged)
+    }
+
+    pub fn bytes(&mut self) -> io::Result<&'static [u8]> {
+        self.aligned(ALIGNMENT)
+    }
+
+    pub fn value<T: Deserialize<'static>>(&mut self) -> io::Result<T> {
+        postcard::from_bytes(self.bytes()?).map_err(|_| damaged())
+    }
+
+    /// Puts back what [`ImageWriter::pages`] wrote.
+    ///
+    /// # Safety
+    /// `part` must be whole, writable pages that belong to the caller, and to which no reference exists.
+    pub(super) unsafe fn pages(&mut self, part: Range<usize>) -> io::Result<()> {
+        for run in self.value::<Vec<Range<usize>>>()? {
+            let bytes = self.aligned(run_alignment(&run))?;
+            if run.start < part.start || part.end < run.end || run.len() != bytes.len() {
+                return Err(damaged());
+            }
+            let (target, offset) = (run.start as *mut u8, (self.offset - run.len()) as i64);
+            // SAFETY: the run lies within `part`, so only the caller's pages are written or replaced.
+            unsafe {
+                let (rights, flags) =
+                    (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_FIXED);
+                if run.len() < SHORTEST_MAPPED {
+                    target.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+                } else if libc::mmap(target.cast(), run.len(), rights, flags, self.file.as_raw_fd(), offset)
+                    == libc::MAP_FAILED
+                {
+                    return Err(io::Error::last_os_error());
+                }
+            }
+        }
+        Ok(())
+    }
+}
