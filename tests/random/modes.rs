@@ -30,6 +30,7 @@ fn any_limits(rng: &mut Rng) -> Limits {
         superinstructions: rng.u8(..3) > 0,
         greedy: rng.u8(..4) == 0,
         avoided_features: if rng.u8(..3) == 0 { optional_features() } else { 0 },
+        ..Limits::default()
     }
 }
 
