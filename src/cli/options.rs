@@ -152,6 +152,7 @@ impl System {
             superinstructions: !self.no_superinstructions,
             greedy: self.greedy,
             avoided_features: avoided_features(),
+            ..Limits::default()
         };
         let passes = self.no_pass.iter().fold(Passes::default(), |passes, &pass| passes.without(pass));
         Settings {
