@@ -47,7 +47,9 @@ impl Forth {
     }
 
     fn backtrace(&self, report: &Report) -> Option<String> {
-        let runs = report.backtrace.chunk_by(|a, b| a == b).take(SHOWN_FRAMES).map(|run| {
+        let own: Vec<_> =
+            report.backtrace.iter().filter(|frame| !self.builtins.includes(frame.word)).collect();
+        let runs = own.chunk_by(|a, b| a == b).take(SHOWN_FRAMES).map(|run| {
             let name = self
                 .dictionary
                 .get(run[0].word)

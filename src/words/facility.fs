@@ -60,3 +60,6 @@
 
 \ Move the cursor right and down.
 : at-deltaxy ( columns rows -- ) 'A' 'B' (step) 'D' 'C' (step) ;
+
+\ Print spaces as wide as a string, keeping its tabs.
+: typewhite ( addr u -- ) bounds ?do i c@ #tab = #tab bl select emit loop ;

@@ -45,3 +45,13 @@
 
 \ Internal: run xt on a name token, and go on.
 : (visit) ( i*x xt nt -- j*x xt true ) swap dup >r execute r> true ;
+
+\ Run a defining word so that its definition goes into a word list.
+: in-wordlist ( i*x wid "defining-word" -- j*x )
+    get-current >r set-current ['] (parse-and-run) catch r> set-current throw ;
+
+\ Internal: run the next word of the input.
+: (parse-and-run) ( i*x "name" -- j*x ) ' execute ;
+
+\ Run a defining word so that its definition goes into a vocabulary.
+: in ( i*x "vocabulary" "defining-word" -- j*x ) ' >wordlist in-wordlist ;

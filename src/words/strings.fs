@@ -158,3 +158,6 @@
 
 \ Pop a cell from the stack that a string variable holds; zero if it is empty.
 : stack> ( $addr -- x ) dup $@ dup if cell- tuck + @ -rot swap $!len else nip nip then ;
+
+\ Step past the first character of a string.
+: +string ( addr1 u1 -- addr2 u2 ) 1 /string ;

@@ -35,3 +35,21 @@ variable maxdepth-.s
 
 \ Show the data stack, and the float stack unless it is empty.
 : ... ( -- ) .s fdepth if ." F:" f.s then ;
+
+\ The variable in which !CSP notes the stack pointer.
+variable csp
+
+\ Note the depth of the data stack.
+: !csp ( -- ) sp@ csp ! ;
+
+\ Throw -22 unless the data stack is as deep as at !CSP.
+: ?csp ( -- ) sp@ csp @ <> -22 and throw ;
+
+\ The line being interpreted, the part of it not yet parsed, its number and its file's name.
+: input-error-data ( -- addr1 u1 addr2 u2 line addr3 u3 )
+    source 2dup >in @ safe/string sourceline# sourcefilename ;
+
+\ Print a line with `>>>` and `<<<` around a part of it.
+: .error-line ( addr1 u1 addr2 u2 -- )
+    { line length part size } line part line - type ." >>>" part size type ." <<<"
+    line length part size + line - /string type ;
