@@ -58,7 +58,8 @@ const MISTAKES: &[(&str, i64)] = &[
 
 #[test]
 fn each_mistake_is_caught_again_and_again() {
-    let mut source = String::from("variable sink  defer unset  : endless s\" endless\" evaluate 1 sink +! ;\n");
+    let mut source =
+        String::from("variable sink  defer unset  : endless s\" endless\" evaluate 1 sink +! ;\n");
     for (body, _) in MISTAKES {
         source += &format!(": mistake {body} ;  7 ' mistake catch . ' mistake catch . . depth . cr\n");
     }
@@ -137,7 +138,10 @@ fn redefinitions_are_reported_only_on_request() {
 #[test]
 fn source_is_read_as_editors_save_it() {
     let folder = Folder::new();
-    folder.write("saved.fs", b"\xEF\xBB\xBF: caf\xE9\t1 . ;\r\n: \xCE\xBB 2 . ; \\ note\r\nCAF\xE9 \xCE\xBB\x0C 3 .");
+    folder.write(
+        "saved.fs",
+        b"\xEF\xBB\xBF: caf\xE9\t1 . ;\r\n: \xCE\xBB 2 . ; \\ note\r\nCAF\xE9 \xCE\xBB\x0C 3 .",
+    );
     assert_eq!(folder.run(&["saved.fs"], "").success(), "1 2 3 ");
 }
 
@@ -180,7 +184,7 @@ fn standard_error_keeps_its_place_among_the_output() {
     folder.command().args(["-e", code]).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
     let mut output = String::new();
     reader.read_to_string(&mut output).unwrap();
-    assert_eq!(output, "1 2 3 4 \n<command line>:1:63:<1> 5 \n");
+    assert_eq!(output, "1 2 3 4 \n<command line>:1:65:<1> 5 \n");
 }
 
 #[test]
@@ -201,7 +205,8 @@ fn ctrl_c_throws_wherever_the_program_waits() {
         let code = format!(": t .\" ready\" cr stdout flush-file throw {wait} ; ' t catch . bye");
         let folder = Folder::new();
         let mut command = folder.command();
-        let mut child = command.args(["-e", &code]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.args(["-e", &code]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         assert_eq!(lines.next().unwrap(), "ready");
         std::thread::sleep(Duration::from_millis(30));
@@ -218,7 +223,7 @@ fn ctrl_c_throws_wherever_the_program_waits() {
 #[test]
 fn definitions_and_markers_in_turn_take_no_more_memory() {
     let code = r#"
-        : resident ( -- pages ) s" /proc/self/statm" slurp-file bl scan 1 /string bl $split 2drop evaluate ;
+        : resident ( -- pages ) s" /proc/self/statm" slurp-file 1- evaluate 2drop 2drop - nip ;
         : rounds 0 do s\" marker m vocabulary v defer d : w s\" text\" nip ; w drop s\" more\" 2drop m" evaluate loop ;
         2000 rounds resident 30000 rounds resident swap - . bye"#;
     let pages: i64 = evaluate(code).success().trim().parse().unwrap();

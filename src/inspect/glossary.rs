@@ -51,7 +51,7 @@ fn read_comments(forth: &Forth, word: WordId) -> Option<(String, String)> {
 }
 
 /// The word set of a built-in word, or the spec file of a primitive.
-fn heading(forth: &Forth, word: WordId) -> String {
+pub fn heading(forth: &Forth, word: WordId) -> String {
     if let Meaning::Primitive(prim) = forth.dictionary[word].meaning {
         return format!("Primitives: {}", Path::new(prim.origin).file_stem().unwrap_or_default().display());
     }

@@ -32,6 +32,8 @@ pub struct Compiler {
     pub latest: Option<WordId>,
     /// The name for the next definition, which then parses none.
     pub next_name: Option<Vec<u8>>,
+    /// When this word is finished: run the other on its xt and this number.
+    pub sequel: Option<(WordId, WordId, i64)>,
 }
 
 impl Compiler {
@@ -134,6 +136,7 @@ impl Forth {
     pub fn abandon_definitions(&mut self, depth: usize) {
         if let Some(first) = self.compiler.open.get(depth) {
             self.compiler.ops.truncate(first.start);
+            self.compiler.sequel.take_if(|(word, ..)| *word >= first.word);
             self.compiler.open.truncate(depth);
             self.set(Cell::State, 0);
         }

@@ -117,6 +117,7 @@ impl Forth {
     pub fn interpret_lines(&mut self) -> Outcome {
         while self.refill()? {
             self.interpret_line()?;
+            self.errors.settle();
         }
         Ok(())
     }

@@ -41,6 +41,16 @@ pub(super) struct Errors {
     explanation: Option<(i64, String)>,
 }
 
+impl Errors {
+    /// A line has ended well, so a later THROW is a new error. Only ABORT" has a text worth keeping.
+    #[inline]
+    pub fn settle(&mut self) {
+        if self.last.code != Throw::ABORT_MESSAGE.code {
+            self.last.code = 0;
+        }
+    }
+}
+
 /// Text for a message, cut short if it is very long.
 pub fn quote(text: &[u8]) -> String {
     let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST_QUOTATION)]);
@@ -94,6 +104,9 @@ impl Forth {
     pub(super) fn report_from_word(&mut self, throw: Throw) -> Throw {
         if self.errors.leaving.is_some() {
             self.set(Cell::Handler, 0);
+        } else if crate::runtime::take_interrupt() {
+            // It is what made the word fail, if that was waiting for a file.
+            return self.report(Throw::INTERRUPTED);
         }
         self.report(throw)
     }

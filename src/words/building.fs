@@ -10,21 +10,21 @@
 \ The same as COMPILE-ONLY.
 : restrict ( -- ) compile-only ;
 
-\ Internal: start a nameless definition, and give its xt to xt.
-: (attach:) ( xt -- ) >r latestnt >r :noname r> make-latest r> execute ;
+\ Internal: what the end of OPT: does.
+: (opt) ( xt nt -- ) make-latest set-optimizer ;
 
 \ Start the code ( xt -- ) that COMPILE, of the latest word runs instead.
-: opt: ( -- ) ['] set-optimizer (attach:) ;
+: opt: ( -- ) latestnt ['] (opt) (:then) ;
+
+\ Internal: what the end of COMPSEM: does.
+: (compsem) ( xt nt -- ) make-latest set-compsem ;
 
 \ Start the code that the latest word runs when it is met while compiling.
-: compsem: ( -- ) ['] set-compsem (attach:) ;
-
-\ Internal: the xt that compiles the word which INLINE: is defining.
-variable (inliner)
+: compsem: ( -- ) latestnt ['] (compsem) (:then) ;
 
 \ Start a word by giving the code that compiles it.
-: inline: ( "name" -- ) (name) save-mem :noname (inliner) ! ;
+: inline: ( "name" -- inline-sys ) (name) save-mem :noname ;
 
 \ End an INLINE: word.
-: ;inline ( -- )
-    postpone ; 2dup nextname : drop free throw (inliner) perform postpone ; ; immediate compile-only
+: ;inline ( inline-sys -- )
+    postpone ; >r 2dup nextname : drop free throw r> execute postpone ; ; immediate compile-only

@@ -21,6 +21,18 @@ pub static WORDS: WordSet = WordSet {
                 Ok(())
             },
         ),
+        word(
+            "(:then)",
+            "( x xt -- )",
+            "Internal: start a nameless definition, whose `;` runs xt ( xt x -- ).",
+            |forth| {
+                let (sequel, number, word) =
+                    (forth.pop_xt()?, forth.pop()?, forth.add_nameless(Meaning::Unfinished)?);
+                (forth.compiler.latest, forth.compiler.sequel) = (Some(word), Some((word, sequel, number)));
+                forth.open_definition(word);
+                Ok(())
+            },
+        ),
         word("reveal", "( -- )", "Make the latest word findable.", |forth| {
             forth.latest().and_then(|word| forth.reveal(word))
         }),

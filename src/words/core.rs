@@ -56,23 +56,6 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
-/// Forth 94 programs ask for these by name.
-const WORD_SETS: [&[u8]; 13] = [
-    b"block",
-    b"core",
-    b"double",
-    b"exception",
-    b"facility",
-    b"file",
-    b"floating",
-    b"locals",
-    b"memory-alloc",
-    b"search-order",
-    b"string",
-    b"tools",
-    b"xchar",
-];
-
 /// What `>r` puts aside outside a definition, where the real return stack is the interpreter's.
 #[derive(Default, Serialize, Deserialize)]
 struct PutAside(Vec<i64>);

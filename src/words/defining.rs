@@ -28,7 +28,11 @@ pub static WORDS: WordSet = WordSet {
             }
             let word = forth.close_definition()?;
             forth.set(Cell::State, 0);
-            forth.reveal(word)
+            forth.reveal(word)?;
+            let Some((_, sequel, number)) = forth.compiler.sequel.take_if(|(each, ..)| *each == word) else {
+                return Ok(());
+            };
+            forth.push_xt(word).and_then(|()| forth.push(number)).and_then(|()| forth.execute(sequel))
         })
         .compile_only(),
         word("immediate", "( -- )", "Make the latest word run even while compiling.", |forth| {

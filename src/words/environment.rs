@@ -8,7 +8,7 @@ use crate::runtime::Outcome;
 
 /// Each is present with its extensions.
 const WORD_SETS: &str =
-    "block core double exception facility file floating locals memory-alloc search-order string tools";
+    "block core double exception facility file floating locals memory-alloc search-order string tools xchar";
 /// The proposals that became Forth 2012, which programs ask for as `X:name`.
 const PROPOSALS: &str = "2value buffer deferred defined ekeys escaped-strings extension-query fp-stack ftrunc fvalue \
     locals n-to-r number-prefixes parse-name required s-escape-quote s-to-f structures synonym text-substitution \

@@ -26,7 +26,7 @@
 : (to-class) ( i*x operation xt body -- j*x ) rot >r dup cell+ @ r> th >r perform r> perform ;
 
 \ Start a nameless definition, and make a deferred word run it.
-: :is ( "name" -- ) ' :noname swap defer! ;
+: :is ( "name" -- ) ' ['] defer! (:then) ;
 
 \ Compile code that gives a deferred word back the action it has now.
 : preserve ( "name" -- ) ' dup defer@ lit, lit, postpone defer! ; immediate compile-only

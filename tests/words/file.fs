@@ -34,7 +34,7 @@ t{ s" lines" text $slurp-file text $@len s" lines" rows $[]slurp-file rows $[]# 
 source-id to file  s" this line is data" next-line?
 this line is data
 0= throw
-t{ sourcefilename basename s" file.fs" str= sourceline# -> true 35 }t
+t{ sourcefilename basename s" file.fs" str= sourceline# -> true 37 }t
 
 \ Directories and paths
 t{ s" sub/deep" &511 mkdir-parents s" sub" &511 =mkdir -> 0 -529 }t

@@ -27,8 +27,8 @@
 
 \ Set a string array to the lines of the rest of a file.
 : $[]slurp ( fileid $[]addr -- )
-    dup $[]free swap slurp-fid over { array text }
-    begin dup while #lf $split 2swap 2dup + 1- c@ #cr = over 0<> and + array $+[]! repeat
+    { array } array $[]free slurp-fid over { text }
+    begin dup while #lf $split 2swap 2dup s\" \r" string-suffix? + array $+[]! repeat
     2drop text free throw ;
 
 \ Set a string array to the lines of a file.

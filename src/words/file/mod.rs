@@ -13,10 +13,11 @@ use super::copies::push_on_heap;
 use super::process::{note_status, shell};
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
+use crate::runtime::os::Interruptible;
 use crate::runtime::{Outcome, Throw};
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
@@ -153,7 +154,10 @@ pub static WORDS: WordSet = WordSet {
         }),
         word("slurp-file", "( addr1 u1 -- addr2 u2 )", "Read a whole file into the heap.", |forth| {
             let path = pop_path(forth)?;
-            let text = fs::read(&path).map_err(|error| cannot_read(forth, &path, &error))?;
+            let mut text = Vec::new();
+            File::open(&path)
+                .and_then(|file| Interruptible(file).read_to_end(&mut text))
+                .map_err(|error| cannot_read(forth, &path, &error))?;
             push_on_heap(forth, &text)
         }),
         word(
