@@ -117,6 +117,7 @@ impl Dictionary {
         self.words.len()
     }
 
+    #[inline]
     pub fn get(&self, word: WordId) -> Option<&Word> {
         self.words.get(word.index())
     }

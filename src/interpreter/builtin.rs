@@ -159,6 +159,7 @@ impl Builtins {
         Ok(())
     }
 
+    #[inline]
     pub fn host(&self, index: u32) -> &'static Builtin {
         self.hosts[index as usize]
     }

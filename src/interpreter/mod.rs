@@ -140,6 +140,7 @@ impl Forth {
 }
 
 impl Host for Forth {
+    #[inline]
     fn machine(&mut self) -> &mut Machine {
         &mut self.machine
     }

@@ -96,21 +96,22 @@ fn float_literal(text: &[u8]) -> Option<f64> {
 
 /// A float in the syntax of >FLOAT, correctly rounded.
 pub fn float(text: &[u8]) -> Option<f64> {
-    let (negative, text) = strip_sign(text);
-    let (significand, exponent) =
-        text.split_at(text.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count());
-    let exponent = match exponent {
-        [b'e' | b'E' | b'd' | b'D', rest @ ..] => rest,
-        [] | [b'+' | b'-', ..] => exponent,
+    let unsigned = strip_sign(text).1;
+    let length =
+        unsigned.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'.')).unwrap_or(unsigned.len());
+    let (significand, rest) = text.split_at(text.len() - unsigned.len() + length);
+    let exponent = match rest {
+        [b'e' | b'E' | b'd' | b'D', exponent @ ..] => exponent,
+        [] | [b'+' | b'-', ..] => rest,
         _ => return None,
     };
-    let (exponent_negative, exponent) = strip_sign(exponent);
-    exponent.iter().all(u8::is_ascii_digit).then_some(())?;
-    let marker: &[u8] = if exponent_negative { b"e-0" } else { b"e0" };
-    let normal: smallvec::SmallVec<[u8; 64]> =
-        [significand, marker, exponent].into_iter().flatten().copied().collect();
-    let value: f64 = str::from_utf8(&normal).ok()?.parse().ok()?;
-    Some(if negative { -value } else { value })
+    // Rust's own syntax needs an `e` and at least one digit for an exponent.
+    let read = |text: &[u8]| str::from_utf8(text).ok()?.parse().ok();
+    match rest {
+        _ if strip_sign(exponent).1.is_empty() => read(significand),
+        [b'e' | b'E', ..] => read(text),
+        _ => read(&[significand, b"e", exponent].concat()),
+    }
 }
 
 /// Room for a double in binary, its sign and a space.

@@ -18,27 +18,26 @@ impl Forth {
     /// Pushes in the order of a stack comment.
     #[inline]
     pub fn push_all<const N: usize>(&mut self, values: [i64; N]) -> Outcome {
-        values.into_iter().try_for_each(|value| self.push(value))
+        self.machine.data().push_all(values)
     }
 
     /// Pops into the order of a stack comment.
     #[inline]
     pub fn pop_all<const N: usize>(&mut self) -> Outcome<[i64; N]> {
-        let mut values = [0; N];
-        for value in values.iter_mut().rev() {
-            *value = self.pop()?;
-        }
-        Ok(values)
+        self.machine.data().pop_all()
     }
 
+    #[inline]
     pub fn push_flag(&mut self, flag: bool) -> Outcome {
         self.push(-i64::from(flag))
     }
 
+    #[inline]
     pub fn push_double(&mut self, value: i128) -> Outcome {
         self.push_all([value as i64, (value >> 64) as i64])
     }
 
+    #[inline]
     pub fn pop_double(&mut self) -> Outcome<i128> {
         let [low, high] = self.pop_all()?;
         Ok(i128::from(high) << 64 | i128::from(low as u64))
@@ -54,6 +53,7 @@ impl Forth {
         Ok(f64::from_bits(self.machine.floats().pop()? as u64))
     }
 
+    #[inline]
     pub fn push_bytes(&mut self, bytes: Bytes) -> Outcome {
         self.push_all([bytes.address(), bytes.len() as i64])
     }

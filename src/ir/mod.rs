@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub struct WordId(pub u32);
 
 impl WordId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

@@ -32,6 +32,7 @@ impl Mapping {
         Mapping::new(hint, size, protection, libc::MAP_SHARED, file.as_raw_fd())
     }
 
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.size
     }

@@ -76,11 +76,13 @@ pub struct Bytes {
 impl Bytes {
     pub const EMPTY: Bytes = Bytes { address: 0, length: 0 };
 
+    #[inline]
     pub fn address(self) -> i64 {
         self.address as i64
     }
 
     /// Panics if the part does not lie within.
+    #[inline]
     pub fn part(self, part: Range<usize>) -> Bytes {
         assert!(part.start <= part.end && part.end <= self.length);
         Bytes { address: self.address + part.start, length: part.len() }
@@ -90,6 +92,7 @@ impl Bytes {
 impl std::ops::Deref for Bytes {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         let start = if self.length == 0 { std::ptr::dangling() } else { self.address as *const u8 };
         // SAFETY: `Memory` checked the range. That nothing unmaps or changes it while the slice
@@ -150,15 +153,18 @@ impl Memory {
         self.bounds[area as usize]..self.bounds[area as usize + 1]
     }
 
+    #[inline]
     pub fn address_of(&self, cell: Cell) -> i64 {
         (self.mapping.range().start + 8 * cell as usize) as i64
     }
 
+    #[inline]
     pub fn get(&self, cell: Cell) -> i64 {
         // SAFETY: the cells are at the start of the open mapping, and aligned.
         unsafe { *(self.address_of(cell) as *const i64) }
     }
 
+    #[inline]
     pub fn set(&mut self, cell: Cell, value: i64) {
         // SAFETY: as in `get`.
         unsafe { *(self.address_of(cell) as *mut i64) = value }

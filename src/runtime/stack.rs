@@ -37,10 +37,12 @@ impl Stack {
         }
     }
 
+    #[inline]
     pub fn pointer(&self) -> usize {
         self.pointer.get()
     }
 
+    #[inline]
     pub fn set_pointer(&self, pointer: usize) {
         self.pointer.set(pointer);
     }
@@ -72,10 +74,6 @@ impl Stack {
         around.contains(&address).then_some(if address < self.limit { self.overflow } else { self.underflow })
     }
 
-    pub(super) fn holds(&self, address: usize) -> bool {
-        (self.limit..=self.end.get() - 8).contains(&address)
-    }
-
     /// Optimised code may hold items from beyond the bottom in registers, and pass arguments in their place.
     #[inline]
     pub(super) fn allow_slack(&self, allowed: bool) {
@@ -98,14 +96,9 @@ impl Stack {
     }
 
     #[inline]
-    fn cell(&self, address: usize) -> Outcome<*mut i64> {
-        if self.holds(address) { Ok(address as *mut i64) } else { Err(self.beyond(address)) }
-    }
-
-    #[inline]
     pub(super) fn read(&self, address: usize) -> Outcome<i64> {
-        // SAFETY: `cell` gives only addresses within the mapped stack.
-        self.cell(address).map(|cell| unsafe { cell.read_unaligned() })
+        // SAFETY: `cells` gives only addresses within the mapped stack.
+        self.cells::<1>(address).map(|cell| unsafe { cell.read_unaligned()[0] })
     }
 
     /// The item `depth` below the top.
@@ -114,20 +107,41 @@ impl Stack {
         self.read(self.pointer().saturating_add(depth.saturating_mul(8)))
     }
 
+    /// The `N` cells from `address` up.
+    #[inline]
+    fn cells<const N: usize>(&self, address: usize) -> Outcome<*mut [i64; N]> {
+        let fits = address >= self.limit && address <= self.end.get() - 8 * N;
+        if fits { Ok(address as *mut _) } else { Err(self.beyond(address)) }
+    }
+
+    /// Pops into the order of a stack comment.
+    #[inline]
+    pub fn pop_all<const N: usize>(&self) -> Outcome<[i64; N]> {
+        let cells = self.cells::<N>(self.pointer())?.cast::<i64>();
+        self.set_pointer(self.pointer() + 8 * N);
+        // SAFETY: `cells` gives only addresses within the mapped stack.
+        Ok(std::array::from_fn(|index| unsafe { cells.add(N - 1 - index).read_unaligned() }))
+    }
+
+    /// Pushes in the order of a stack comment.
+    #[inline]
+    pub fn push_all<const N: usize>(&self, mut values: [i64; N]) -> Outcome {
+        let address = self.pointer().wrapping_sub(8 * N);
+        let cells = self.cells(address)?;
+        values.reverse();
+        // SAFETY: as in `pop_all`.
+        unsafe { cells.write_unaligned(values) };
+        self.set_pointer(address);
+        Ok(())
+    }
+
     #[inline]
     pub fn pop(&self) -> Outcome<i64> {
-        let value = self.read(self.pointer())?;
-        self.set_pointer(self.pointer() + 8);
-        Ok(value)
+        self.pop_all().map(|[value]| value)
     }
 
     #[inline]
     pub fn push(&self, value: i64) -> Outcome {
-        let address = self.pointer().wrapping_sub(8);
-        let cell = self.cell(address)?;
-        // SAFETY: as in `read`.
-        unsafe { cell.write_unaligned(value) };
-        self.set_pointer(address);
-        Ok(())
+        self.push_all([value])
     }
 }

@@ -14,3 +14,12 @@
 
 \ Print the depth and the items of the float stack.
 : f.s ( -- ) ." <" fdepth 0 dec.r ." > " 0 fdepth -do i 1- fpick e. space 1 -loop ;
+
+\ Internal: room for the digits of F$.
+64 buffer: (digits)
+
+\ The digits that F$ stored.
+: scratch ( -- addr u ) (digits) precision 64 min ;
+
+\ Store PRECISION digits of a float for SCRATCH, print its sign, and give the place of its point.
+: f$ ( -- n ) ( F: r -- ) scratch represent drop if '-' emit then ;

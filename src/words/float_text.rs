@@ -3,7 +3,7 @@
 use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Forth, number};
 use crate::runtime::{Cell, Outcome, Throw};
-use std::io::Write;
+use std::fmt::Write;
 use std::iter::repeat_n;
 
 type Text = smallvec::SmallVec<[u8; 64]>;
@@ -84,12 +84,12 @@ impl Digits {
         let mut digits = Text::new();
         append(&mut digits, scientific);
         let marker = digits.iter().rposition(|&byte| byte == b'e').expect("a finite float has an exponent");
-        let exponent = str::from_utf8(&digits[marker + 1..]).ok().and_then(|text| text.parse::<i64>().ok());
+        let (exponent, _) = number::wide_integer(&digits[marker + 1..], 10).expect("it is a number");
         digits.truncate(marker);
         if digits.len() > 1 {
             digits.remove(1);
         }
-        Digits { negative: value.is_sign_negative(), digits, point: exponent.expect("it is a number") + 1 }
+        Digits { negative: value.is_sign_negative(), digits, point: exponent as i64 + 1 }
     }
 
     /// The sign, then the digits with a point after `whole` of them; zeros fill in where they lack.
@@ -105,7 +105,15 @@ impl Digits {
 }
 
 fn append(text: &mut Text, formatted: std::fmt::Arguments) {
-    text.write_fmt(formatted).expect("a vector takes everything");
+    struct Appender<'a>(&'a mut Text);
+    impl Write for Appender<'_> {
+        fn write_str(&mut self, part: &str) -> std::fmt::Result {
+            // The parts are too short to repay a block copy.
+            self.0.extend(part.bytes());
+            Ok(())
+        }
+    }
+    Appender(text).write_fmt(formatted).expect("a vector takes everything");
 }
 
 fn name_of_special(value: f64) -> Option<&'static [u8]> {
@@ -156,7 +164,9 @@ fn positional(digits: &mut Digits) -> Text {
 
 fn with_exponent(digits: &Digits, whole: usize) -> Text {
     let mut text = digits.split(whole);
-    append(&mut text, format_args!("E{}", digits.point - whole as i64));
+    let exponent = digits.point - whole as i64;
+    text.push(b'E');
+    text.extend_from_slice(number::Digits::new(exponent.unsigned_abs().into(), exponent < 0, 10).bare());
     text
 }
 
@@ -182,8 +192,11 @@ fn field(value: f64, width: usize, places: i64, least: i64) -> Text {
     if let Some(name) = name_of_special(value) {
         return left_aligned(name, width);
     }
-    let significant = Digits::shortest(value).point.saturating_add(places).max(0);
-    let fixed = usize::try_from(places).ok().filter(|&places| significant >= least && places < width);
+    // Zero counts as having one digit before its point.
+    let magnitude = if value == 0.0 { 1.0 } else { value.abs() };
+    let shows_enough =
+        least <= 0 || magnitude >= 10f64.powi(least.saturating_sub(places).clamp(-999, 999) as i32 - 1);
+    let fixed = usize::try_from(places).ok().filter(|&places| shows_enough && places < width);
     let fits = |text: &Text| text.len() <= width;
     let text = fixed.map(|places| fixed_point(value, width, places)).filter(fits).or_else(|| {
         // The exponent's length depends on the rounding, and the point goes if nothing else helps.

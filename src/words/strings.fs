@@ -78,8 +78,12 @@
 \ The string in a variable.
 : $@ ( $addr -- addr u ) @ dup if dup cell+ swap @ else 0 then ;
 
+\ Internal: the size of the block for a string of u1 bytes. It doubles, so that most changes keep it.
+: ($size) ( u1 -- u2 ) dup 62 rshift if -59 throw then 7 + 31 or log2 2 swap lshift ;
+
 \ Change the length of the string in a variable.
-: $!len ( u $addr -- ) over 0< -61 and throw 2dup @ swap cell+ resize throw tuck swap ! ! ;
+: $!len ( u $addr -- )
+    dup @ dup if @ ($size) then third ($size) <> if dup @ third ($size) resize throw over ! then @ ! ;
 
 \ Make the string in a variable u bytes longer, and give where those start.
 : $+!len ( u $addr -- addr ) dup >r $@len tuck + r@ $!len r> @ cell+ + ;
@@ -95,7 +99,7 @@
 
 \ Put a copy of a string in a variable.
 : $! ( addr u $addr -- )
-    >r dup 0< -59 and throw dup cell+ allocate throw dup >r 2dup ! cell+ swap move r> r> !@ free throw ;
+    >r dup ($size) allocate throw dup >r 2dup ! cell+ swap move r> r> !@ free throw ;
 
 \ Append a string, which may be a part of that one, to the string in a variable.
 : $+! ( addr u $addr -- )

@@ -1,6 +1,6 @@
 \ Floats: arithmetic, memory, and conversion to and from text.
-fvariable scratch
-: bits ( F: r -- ) ( -- x ) scratch f! scratch @ ;
+fvariable cellar
+: bits ( F: r -- ) ( -- x ) cellar f! cellar @ ;
 : near? ( F: r1 r2 -- ) 1e-14 f~abs ;
 create digits 40 allot
 : shown ( u -- addr u n negative finite ) digits swap 2dup represent ;
@@ -31,7 +31,7 @@ t{ 2e fexp fln 2e near? 1e-20 fexpm1 flnp1 1e-20 f= 3e falog flog 3e near? 2e 10
 t{ 1.5e fconstant half-more half-more 1.5e f= -> true }t
 t{ 1e fvalue total : add +to total ; 2e add 4e +to total total f>s 5e to total total f>s -> 7 5 }t
 t{ : literal-float [ 2e fsqrt ] fliteral ; literal-float 2e fsqrt f= -> true }t
-t{ 0.1e scratch sf! scratch l@ 2e scratch df! 1e scratch f+! scratch df@ f>s -> $3DCCCCCD 3 }t
+t{ 0.1e cellar sf! cellar l@ 2e cellar df! 1e cellar f+! cellar df@ f>s -> $3DCCCCCD 3 }t
 t{ 1 sfaligned 1 dfaligned 3 sfloats 3 dfloats 0 sfloat+ 0 float+ -> 4 8 12 24 4 8 }t
 
 create vector 1e f, 2e f, 3e f, 4e f,
@@ -51,5 +51,6 @@ t{ 0.004e s" 4.000E-3" 2 1 field= -> true }t
 t{ 999999.9e s" 1.00E6" 1 1 field= -> true }t
 t{ 1e100 s" 1E100" 1 1 field= 1e100 s" ***" 1 1 field= -> true true }t
 t{ precision 4 set-precision precision -> 15 4 }t
+t{ 12.344e f$ scratch s" 1234" str= -> 2 true }t
 t{ s" max-float" environment? fdup f2* inf f= inf f< -> true true true }t
 t{ fdepth -> 0 }t

@@ -52,3 +52,20 @@ t{ s" a€" -trailing-garbage nip s" a€" 1- -trailing-garbage nip s" a" -trail
 t{ $20AC room 2 xc!+? $20AC room 3 xc!+? -> room 2 false room 3 + 0 true }t
 t{ s\" \xC3x" drop ' xc@ catch nip s\" \x80" drop ' xc@ catch nip -> -77 -77 }t
 t{ s\" a漢\u0301" x-width <# $20AC xhold 0 0 #> s" €" str= here $E9 xc, xc@ -> 3 true $E9 }t
+
+\ MOVE and FILL of every short length, at every overlap, touch exactly their bytes.
+: numbered ( -- ) 64 0 do i room i + c! loop ;
+: moves? {: to u -- flag :}
+    numbered room 20 + room to + u move
+    true 64 0 do i dup to dup u + within if to - 20 + then room i + c@ = and loop ;
+: fills? {: u -- flag :}
+    numbered room 3 + u $1FF fill true 64 0 do i dup 3 dup u + within or $FF and room i + c@ = and loop ;
+: all-short ( -- flag ) true 20 0 do i fills? and 41 0 do i j moves? and loop loop ;
+t{ all-short -> true }t
+t{ 0 room 8 ' move catch nip nip nip room 0 3 ' move catch nip nip nip 0 0 0 move -> -9 -9 }t
+
+\ The stack is memory too.
+: shifted ( x1 x2 x3 -- x2 x3 x3 ) sp@ dup cell+ 2 cells move ;
+t{ 1 2 3 shifted -> 2 3 3 }t
+: blanked ( x1 x2 -- 0 0 ) sp@ 2 cells 0 fill ;
+t{ 1 2 blanked -> 0 0 }t
