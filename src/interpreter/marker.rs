@@ -89,6 +89,7 @@ impl Forth {
         let marks = &mut self.history.marks;
         marks.truncate(marks.partition_point(|mark| mark.first < first));
         self.compiler.latest = self.compiler.latest.filter(|&latest| latest < first);
+        self.set(Cell::Epoch, self.get(Cell::Epoch) + 1);
         let kept = self.native.forget(&self.dictionary, &mut self.machine, first);
         self.dictionary.forget(&mut self.machine, first, kept);
         Ok(())

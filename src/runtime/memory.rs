@@ -45,6 +45,7 @@ pub enum Cell {
     Places,
     Precision,
     Messages,
+    Epoch,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -117,10 +117,12 @@ impl Stack {
     /// Pops into the order of a stack comment.
     #[inline]
     pub fn pop_all<const N: usize>(&self) -> Outcome<[i64; N]> {
-        let cells = self.cells::<N>(self.pointer())?.cast::<i64>();
+        let cells = self.cells::<N>(self.pointer())?;
         self.set_pointer(self.pointer() + 8 * N);
         // SAFETY: `cells` gives only addresses within the mapped stack.
-        Ok(std::array::from_fn(|index| unsafe { cells.add(N - 1 - index).read_unaligned() }))
+        let mut values = unsafe { cells.read_unaligned() };
+        values.reverse();
+        Ok(values)
     }
 
     /// Pushes in the order of a stack comment.

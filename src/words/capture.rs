@@ -6,10 +6,10 @@
 
 use super::locals::{Group, parse_group};
 use crate::dictionary::Meaning;
-use crate::interpreter::builtin::{WordSet, word};
+use crate::interpreter::builtin::{WordSet, variable, word};
 use crate::interpreter::{Forth, LocalKind, Plain, quote};
 use crate::ir::{Op, WordId};
-use crate::runtime::{Outcome, Throw};
+use crate::runtime::{Cell, Outcome, Throw};
 use crate::table::Prim;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,9 @@ macro_rules! word_set {
                 "Start a closure, up to ;], that captures these locals. The list ends in :}d for the dictionary, \
                  :}h for the heap, :}h1 to be freed when run, :}l for the locals stack, or :}xt for an allocator.",
                 open_with_locals).immediate(),
-            word("(closure)", "( ... xt addr cells floats once -- xt2 )", "Internal: make a closure.", make),
+            word("(literal-closure)", "( ... xt cells floats -- xt2 )", "Internal: capture as literals.", literal_closure),
+            word("(block-closure)", "( block site -- xt )", "Internal: the closure for a block.", block_closure),
+            variable("(epoch)", Cell::Epoch, "Internal: counts how often words were forgotten."),
             $(
                 word(concat!("[n:", $suffix), "( x -- xt ) ( C: -- )", concat!("Start a closure ", $where, " that pushes x."),
                     |forth| open(forth, Place::$place, [1, 0])).immediate(),
@@ -109,60 +111,95 @@ pub fn finish(forth: &mut Forth, quotation: WordId) -> Outcome {
         })?;
         if compiling { forth.compile_word(word) } else { forth.execute(word) }
     };
+    let [cells, floats] = [cells, floats].map(|count| count as i64);
     match place {
         Place::Locals if compiling => {
             let block = forth.reserve_local(LocalKind::Buffer(bytes as u32))?;
             forth.compile_local_address(block)?;
         }
-        Place::Dictionary | Place::Locals => step(forth, &[], "false")?,
+        Place::Dictionary | Place::Locals => return step(forth, &[cells, floats], "(literal-closure)"),
         Place::Heap | Place::HeapOnce => step(forth, &[bytes], "(heap-block)")?,
         Place::Chosen => step(forth, &[bytes], "(chosen-block)")?,
     }
-    step(forth, &[cells as i64, floats as i64, (place == Place::HeapOnce).into()], "(closure)")
+    step(forth, &[], "nip")?;
+    for index in (0..cells + floats).rev() {
+        step(forth, &[8 * index], if index < cells { "(capture)" } else { "(capture-float)" })?;
+    }
+    let (quotation, once) = (forth.dictionary.header(quotation), (place == Place::HeapOnce).into());
+    let site = Site { epoch: -1, block: 0, closure: 0, quotation, cells, floats, once };
+    let site = forth.keep_text(bytemuck::bytes_of(&site))?;
+    step(forth, &[site.address()], "(closure-at)")
 }
 
-/// A block at address zero stands for the dictionary.
-fn make(forth: &mut Forth) -> Outcome {
-    let ([block, cells, floats, once], quotation) = (forth.pop_all()?, forth.pop_xt()?);
-    let mut values = smallvec::SmallVec::<[i64; 8]>::from_elem(0, (cells + floats) as usize);
-    for (index, value) in values.iter_mut().enumerate().rev() {
-        *value = if index < cells as usize { forth.pop()? } else { forth.pop_float()?.to_bits() as i64 };
-    }
-    let call = forth.dictionary.call(quotation).0;
-    if block != 0 {
-        forth.machine.memory.write(block, bytemuck::cast_slice(&values))?;
-        if let Some(closure) = made_earlier(forth, quotation, block, call) {
-            return forth.push_xt(closure);
-        }
-    }
+/// A place in the source that makes closures in blocks. `(closure-at)` reads the first three fields.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Site {
+    /// When, and for which block, it last gave which xt.
+    epoch: i64,
+    block: i64,
+    closure: i64,
+    quotation: i64,
+    cells: i64,
+    floats: i64,
+    once: i64,
+}
+
+fn literal_closure(forth: &mut Forth) -> Outcome {
+    let ([cells, floats], quotation) = (forth.pop_all()?, forth.pop_xt()?);
     let mut ops = Vec::new();
-    for (index, &value) in (0..).zip(&values) {
-        let (literal, fetch) =
-            if index < cells { (Prim::LIT, Prim::FETCH) } else { (Prim::FLOAT_LIT, Prim::FLOAT_FETCH) };
-        match block {
-            0 => ops.push(Op::new(literal, value)),
-            _ => ops.extend([Op::new(Prim::LIT, block + 8 * index), Op::new(fetch, 0)]),
-        }
+    for _ in 0..cells {
+        ops.push(Op::new(Prim::LIT, forth.pop()?));
     }
-    if once != 0 {
-        let free = forth.builtin("(free-block)")?;
-        ops.extend([Op::new(Prim::LIT, block), forth.dictionary.call(free).0]);
+    for _ in 0..floats {
+        ops.push(Op::new(Prim::FLOAT_LIT, forth.pop_float()?.to_bits() as i64));
     }
-    let position = forth.dictionary[quotation].position;
-    let ops = ops.into_iter().chain([call, Op::new(Prim::EXIT, 0)]).map(|op| op.at(position));
-    let closure = forth.add_nameless(Meaning::Colon(ops.collect()))?;
-    forth.dictionary[closure].uses_return_stack = forth.dictionary[quotation].uses_return_stack;
-    forth.set_body(closure, block)?;
-    if block != 0 {
-        forth.state::<Closures>().made.insert((quotation, block), closure);
-    }
+    ops.reverse();
+    let closure = add_closure(forth, ops, quotation)?;
     forth.push_xt(closure)
 }
 
+fn block_closure(forth: &mut Forth) -> Outcome {
+    let [block, address] = forth.pop_all()?;
+    let site: Site =
+        bytemuck::pod_read_unaligned(&forth.machine.memory.bytes(address, size_of::<Site>() as i64)?);
+    let quotation = forth.word_at(site.quotation)?;
+    let closure = match made_earlier(forth, quotation, block) {
+        Some(closure) => closure,
+        None => {
+            let fetch = |index| if index < site.cells { Prim::FETCH } else { Prim::FLOAT_FETCH };
+            let mut ops: Vec<_> = (0..site.cells + site.floats)
+                .flat_map(|index| [Op::new(Prim::LIT, block + 8 * index), Op::new(fetch(index), 0)])
+                .collect();
+            if site.once != 0 {
+                let free = forth.builtin("(free-block)")?;
+                ops.extend([Op::new(Prim::LIT, block), forth.dictionary.call(free).0]);
+            }
+            let closure = add_closure(forth, ops, quotation)?;
+            forth.set_body(closure, block)?;
+            forth.state::<Closures>().made.insert((quotation, block), closure);
+            closure
+        }
+    };
+    let site = Site { epoch: forth.get(Cell::Epoch), block, closure: forth.xt(closure), ..site };
+    forth.machine.memory.write(address, bytemuck::bytes_of(&site))?;
+    forth.push(site.closure)
+}
+
+/// Adds a word that runs `ops` and then the quotation.
+fn add_closure(forth: &mut Forth, ops: Vec<Op>, quotation: WordId) -> Outcome<WordId> {
+    let (call, position) = (forth.dictionary.call(quotation).0, forth.dictionary[quotation].position);
+    let ops = ops.into_iter().chain([call, Op::new(Prim::EXIT, 0)]).map(|op| op.at(position));
+    let closure = forth.add_nameless(Meaning::Colon(ops.collect()))?;
+    forth.dictionary[closure].uses_return_stack = forth.dictionary[quotation].uses_return_stack;
+    Ok(closure)
+}
+
 /// A MARKER may have removed the word since, and another may have its number.
-fn made_earlier(forth: &mut Forth, quotation: WordId, block: i64, call: Op) -> Option<WordId> {
+fn made_earlier(forth: &mut Forth, quotation: WordId, block: i64) -> Option<WordId> {
     let closure = *forth.state::<Closures>().made.get(&(quotation, block))?;
     let Meaning::Colon(ops) = &forth.dictionary.get(closure)?.meaning else { return None };
+    let call = forth.dictionary.call(quotation).0;
     let same_call =
         matches!(**ops, [.., last, _] if (last.prim, last.argument) == (call.prim, call.argument));
     (same_call && forth.body(closure) == Ok(block)).then_some(closure)

@@ -9,7 +9,7 @@
 
 \ Move the item that lies u places beneath u to the top.
 : roll ( xu ... x0 u -- ... x0 xu )
-    dup >r pick sp@ dup cell+ r> 1+ cells (move) drop ;
+    dup >r pick sp@ dup cell+ r> 1+ cells move drop ;
 
 \ The next free address of data space.
 : here ( -- addr ) dp @ ;
@@ -40,15 +40,15 @@
     then
     4 - >r over r@ + l@ rot l@ third l! swap r> + l! ;
 
-\ Copy u bytes; the two ranges may overlap.
-: move ( from to u -- )
-    dup 16 u> if (move) exit then
+\ Internal: MOVE, without leaving compiled code for up to 16 bytes.
+: (move) ( from to u -- )
+    dup 16 u> if move exit then
     dup 8 u< if (move-few) exit then
     8 - >r over r@ + @ rot @ third ! swap r> + ! ;
 
-\ Store c in u bytes.
-: fill ( addr u c -- )
-    over 8 - 8 u> if (fill) exit then
+\ Internal: FILL, without leaving compiled code for 8 to 16 bytes.
+: (fill) ( addr u c -- )
+    over 8 - 8 u> if fill exit then
     $FF and $0101010101010101 * -rot third third ! + 8 - ! ;
 
 \ Store u zero bytes.

@@ -34,12 +34,12 @@ pub static WORDS: WordSet = WordSet {
         word("unused", "( -- u )", "The bytes left in data space.", |forth| {
             forth.push((forth.machine.memory.area(Area::Data).end as i64).wrapping_sub(forth.get(Cell::Here)))
         }),
-        word("(move)", "( from to u -- )", "Internal: MOVE any number of bytes.", |forth| {
+        word("move", "( from to u -- )", "Copy u bytes; the two ranges may overlap.", |forth| {
             let [from, to, length] = forth.pop_all()?;
             let from = forth.machine.memory.bytes(from, length)?;
             forth.machine.memory.copy(from, to)
         }),
-        word("(fill)", "( addr u c -- )", "Internal: FILL any number of bytes.", |forth| {
+        word("fill", "( addr u c -- )", "Store c in u bytes.", |forth| {
             let [address, length, byte] = forth.pop_all()?;
             forth.machine.memory.bytes_mut(address, length).map(|bytes| bytes.fill(byte as u8))
         }),

@@ -43,6 +43,12 @@
 \ Bring HERE to the largest alignment that anything needs.
 : maxalign ( -- ) align ;
 
+\ Round up to the boundary of a code field, which is that of a cell.
+: cfaligned ( addr1 -- addr2 ) aligned ;
+
+\ Bring HERE to the boundary of a code field.
+: cfalign ( -- ) align ;
+
 \ Round addr1 up to a multiple of n.
 : *aligned ( addr1 n -- addr2 ) tuck + 1- over / * ;
 

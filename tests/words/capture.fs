@@ -23,3 +23,4 @@ t{ 1 once 2 once rot 2swap = -> 2 1 true }t
 : fresh ( n -- n ) [n:l ;] execute ;
 t{ marker undo 1 fresh undo : other 99 ; : another 98 ; 2 fresh -> 1 2 }t
 t{ s" : wrong [{: a :} ;] ;" ' evaluate catch nip nip -> -22 }t
+t{ : adders 3 0 do i [n:h + ;] loop ; adders 10 swap execute swap execute swap execute -> 13 }t
