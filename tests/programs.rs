@@ -1,8 +1,8 @@
-//! Whole programs, run by the binary at each level of optimisation.
+//! Whole programs, run by the binary: their output, and the code that they compile to.
 
 mod common;
 
-use common::{Folder, LEVELS, files_in, project_path};
+use common::{Folder, LEVELS, assert_golden, evaluate, files_in, project_path};
 use std::fs;
 use std::path::Path;
 
@@ -43,5 +43,73 @@ fn every_case_prints_its_output() {
 fn every_benchmark_program_gets_its_result() {
     for program in files_in("benches/programs", "fs") {
         common::run(&[program], "").success();
+    }
+}
+
+/// A line of `see-code`, without what depends on where code and data lie.
+fn without_addresses(line: &str) -> String {
+    let (mut masked, mut rest) = (String::new(), line);
+    while !rest.is_empty() {
+        let digits = rest.find(|c: char| !matches!(c, '0'..='9' | 'A'..='F')).unwrap_or(rest.len());
+        let (run, after) = rest.split_at(digits.max(1));
+        masked += if digits >= 7 { "_" } else { run };
+        rest = after;
+    }
+    let words = masked.replace("0x_", "ADDRESS").replace("$_", "ADDRESS");
+    let words: Vec<_> = words.split_whitespace().collect();
+    match words[..] {
+        ["_", ref instruction @ ..] => format!("\\         {}\n", instruction.join(" ")),
+        [ref operations @ .., states, "cost", cost] => {
+            format!("\\     {:<40} {states:<8} cost {cost}\n", operations.join(" "))
+        }
+        [label] => format!("\\ {label}\n"),
+        _ => String::new(),
+    }
+}
+
+/// Each file tests a word, and ends with `\ plan: WORD` and that word's code at `-O0`.
+#[test]
+fn golden_listings_run_and_match() {
+    const PLAN: &str = "\\ plan: ";
+    let tester = fs::read_to_string(project_path("tests/common/tester.fs")).unwrap();
+    for path in files_in("tests/listings", "fs") {
+        let text = fs::read_to_string(&path).unwrap();
+        let (source, plan) = text.split_once(PLAN).unwrap();
+        let word = plan.lines().next().unwrap();
+        let listing = common::run(&["-O0"], format!("{tester}{source}see-code {word}")).success();
+        let listing: String = listing.lines().map(without_addresses).collect();
+        assert_golden(&path, &format!("{source}{PLAN}{word}\n{listing}"));
+    }
+}
+
+#[test]
+fn optimised_code_is_short() {
+    const HELPERS: &str = ": square dup * ; : fourth-power square square ; variable a \
+        create table 10 cells allot : element table swap cells + @ ; : fixed create , does> @ ; 5 fixed five \
+        1e fvalue rate : counter create 0 , does> ; counter z";
+    let instructions = |body: &str| {
+        let listing = evaluate(&format!("{HELPERS} : measured {body} ; see-code measured")).success();
+        let count = listing.lines().last().unwrap().split(' ').next().unwrap().parse::<u32>().unwrap();
+        (count, listing)
+    };
+    let three_ways =
+        ["tuck - -rot + swap", "tuck - >r + r>", "{: x y n :} x n + y n -"].map(|body| instructions(body).0);
+    assert!(three_ways[0] <= 4 && three_ways == [three_ways[0]; 3], "{three_ways:?}");
+    for (body, most) in [
+        ("dup *", 2),
+        ("square square", 3),
+        ("33 fourth-power", 3),
+        ("2dup < if swap then drop", 4),
+        ("if swap then drop", 5),
+        (">r if r@ + then r>", 6),
+        ("begin 1 cells a +! a @ @ until", 6),
+        ("table swap cells + @", 3),
+        ("element drop", 2),
+        ("five", 3),
+        ("rate", 3),
+        ("0 ?do 1 z +! loop", 10),
+    ] {
+        let (count, listing) = instructions(body);
+        assert!(count <= most, "`{body}` should take at most {most} instructions:{listing}");
     }
 }

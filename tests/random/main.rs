@@ -23,7 +23,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 const PRELUDE: &str = include_str!("prelude.fs");
+/// Programs that share one process.
 const BATCH: u64 = 50;
+const MOST_FAILURES: usize = 5;
 
 /// All that a program leaves behind.
 #[derive(PartialEq, Debug)]
@@ -149,7 +151,6 @@ fn explain(seed: u64) -> Option<String> {
     let mut program = generate::program(seed);
     let mut modes = modes::for_seed(seed).into_iter();
     let (mode, first) = modes.find_map(|mode| Some((mode, failure(&program.to_string(), mode)?)))?;
-    eprintln!("shrinking seed {seed}: {first}");
     let started = std::time::Instant::now();
     program.shrink(&mut |smaller| {
         let same_kind = |found: String| found.lines().next() == first.lines().next();
@@ -170,10 +171,11 @@ fn setting(name: &str, default: u64) -> u64 {
 fn native_code_agrees_with_the_meanings() {
     let first = setting("RANDOM_SEED", 0);
     let end = first + setting("RANDOM_PROGRAMS", 200);
-    for start in (first..end).step_by(BATCH as usize) {
+    let failures = (first..end).step_by(BATCH as usize).filter_map(|start| {
         let seeds = start..end.min(start + BATCH);
-        if let Err(message) = isolated(30, || check_all(seeds.clone())) {
-            panic!("{}", seeds.clone().find_map(explain).unwrap_or(message));
-        }
-    }
+        let message = isolated(30, || check_all(seeds.clone())).err()?;
+        Some(seeds.into_iter().find_map(explain).unwrap_or(message))
+    });
+    let shown = failures.take(MOST_FAILURES).inspect(|failure| eprintln!("{failure}\n")).count();
+    assert_eq!(shown, 0, "programs failed");
 }
