@@ -173,6 +173,9 @@ fn native_code_agrees_with_the_meanings() {
     let end = first + setting("RANDOM_PROGRAMS", 200);
     let failures = (first..end).step_by(BATCH as usize).filter_map(|start| {
         let seeds = start..end.min(start + BATCH);
+        if start > first && (start - first).is_multiple_of(5000) {
+            eprintln!("{} programs run", start - first);
+        }
         let message = isolated(30, || check_all(seeds.clone())).err()?;
         Some(seeds.into_iter().find_map(explain).unwrap_or(message))
     });

@@ -58,6 +58,7 @@ impl Builder<'_, '_> {
         }
         let Effect { inputs, outputs } = effect.unwrap_or_default();
         operands.extend(self.take(&mut path, [inputs[0], inputs[1], 0]));
+        self.give_back_borrowed(&mut path);
         let node = self.graph.append(self.at(&path), kind, operands, outputs);
         let results: Values = self.graph.results(node).collect();
         self.give(&mut path, &results, [outputs[0], outputs[1], 0]);

@@ -36,9 +36,17 @@ impl Builder<'_, '_> {
         let rare = paths.iter().all(|path| self.graph[path.block].rare);
         let usual = paths.iter().filter(|path| self.graph[path.block].rare == rare);
         let counts = usual.fold([0, 0], |most, path| [0, 1].map(|bank| most[bank].max(path.counts()[bank])));
-        paths.iter_mut().for_each(|path| self.hold_exactly(path, counts));
+        let mut borrowed = [0, 0];
+        for path in &mut paths {
+            let lacking = [0, 1].map(|bank| counts[bank].saturating_sub(path.counts()[bank]));
+            self.hold_exactly(path, counts);
+            if self.graph[path.block].rare == rare {
+                borrowed = [0, 1].map(|bank| borrowed[bank].max(path.borrowed[bank] + lacking[bank]));
+            }
+        }
 
-        let mut joined = Path { block: self.graph.add_block(rare), tested: None, ..paths[0].clone() };
+        let mut joined =
+            Path { block: self.graph.add_block(rare), tested: None, borrowed, ..paths[0].clone() };
         let mut differs = smallvec::SmallVec::<[bool; 32]>::from_iter(joined.slots().map(|_| false));
         for path in &paths[1..] {
             differs

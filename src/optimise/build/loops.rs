@@ -92,6 +92,7 @@ impl Builder<'_, '_> {
         let needed = [0, 1].map(|bank| (-depths.lowest[bank] as usize).min(MOST_PREFETCHED));
         let mut entering = self.paths.pop();
         let mut path = if let Some(path) = &mut entering {
+            self.give_back_borrowed(path);
             // Where the loop calls unknown code, what it does not use is better pushed once.
             let counts = [0, 1]
                 .map(|bank| if depths.fixed { path.counts()[bank].max(needed[bank]) } else { needed[bank] });

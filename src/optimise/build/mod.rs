@@ -190,6 +190,9 @@ impl Builder<'_, '_> {
     fn straight(&mut self, path: &mut Path, Op { prim, argument, .. }: Op, first_local: usize) {
         let local = || first_local + argument as usize / 8;
         let operands = self.take(path, prim.inputs);
+        if prim.traits.traps {
+            self.give_back_borrowed(path);
+        }
         let results: Values = match (prim, prim.shuffle) {
             (_, Some(sources)) => sources.iter().map(|&source| operands[usize::from(source)]).collect(),
             (Prim::LIT, _) => [self.graph.number(argument)][..].into(),

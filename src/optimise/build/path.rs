@@ -16,6 +16,8 @@ pub struct Path {
     pub block: BlockId,
     /// The items above the real data and float stacks, the deepest first.
     pub items: [Items; 2],
+    /// How many of the deepest items were popped only to match another path, and are still untouched.
+    pub borrowed: [usize; 2],
     pub returns: Items,
     pub locals: Items,
     /// The value that it last branched on, and whether that was other than zero.
@@ -56,7 +58,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn hold_at_most(&mut self, path: &mut Path, bank: Bank, count: usize) {
         let (at, items) = (self.at(path), &mut path.items[bank as usize]);
-        for value in items.drain(..items.len().saturating_sub(count)) {
+        let excess = items.len().saturating_sub(count);
+        path.borrowed[bank as usize] = path.borrowed[bank as usize].saturating_sub(excess);
+        for value in items.drain(..excess) {
             self.graph.append(at, Kind::Push, [value][..].into(), [0, 0]);
         }
     }
@@ -65,6 +69,13 @@ impl Builder<'_, '_> {
         for bank in [Bank::Data, Bank::Float] {
             self.hold_at_most(path, bank, counts[bank as usize]);
             self.hold_at_least(path, bank, counts[bank as usize]);
+        }
+    }
+
+    /// A borrowed item may be none of the word's business, and must then outlast a THROW.
+    pub(super) fn give_back_borrowed(&mut self, path: &mut Path) {
+        for bank in [Bank::Data, Bank::Float] {
+            self.hold_at_most(path, bank, path.counts()[bank as usize] - path.borrowed[bank as usize]);
         }
     }
 
@@ -85,12 +96,12 @@ impl Builder<'_, '_> {
             taken.extend_from_slice(&stack[stack.len() - count..]);
             stack.truncate(stack.len() - count);
         }
+        path.borrowed = [0, 1].map(|bank| path.borrowed[bank].min(path.items[bank].len()));
         taken
     }
 
     pub(super) fn pop(&mut self, path: &mut Path, bank: Bank) -> Value {
-        self.hold_at_least(path, bank, 1);
-        path.items[bank as usize].pop().expect("it holds one")
+        self.take(path, [u8::from(bank == Bank::Data), u8::from(bank == Bank::Float), 0])[0]
     }
 
     /// The opposite of [`Builder::take`].
