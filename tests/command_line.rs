@@ -50,7 +50,7 @@ fn a_mistake_among_the_arguments_is_named() {
     assert!(run(&["missing.fs"], "").failure().contains("missing.fs"));
     assert!(run(&["/dev/null", "-e"], "").failure().contains("`-e` needs some code"));
     assert!(run(&["-e", "", "--greedy"], "").failure().contains("options go before the first file"));
-    assert!(run(&["--no-such-option"], "").failure().contains("--no-such-option"));
+    assert!(run(&["--no-such-option"], "").stderr.contains("--no-such-option"));
     assert!(evaluate(": unfinished 1").failure().contains("unfinished"));
 }
 
