@@ -40,11 +40,13 @@ pub fn run(image: Range<usize>) -> ExitCode {
         ))
     });
     match restored {
-        Ok((forth, entry)) => run_to_exit(forth, &std::env::args_os().skip(1).collect::<Vec<_>>(), |forth| {
-            words::link_again(forth)?;
-            forth.execute(entry)?;
-            forth.machine.data().check().and(forth.machine.floats().check())
-        }),
+        Ok((forth, entry)) => {
+            run_to_exit(forth, &std::env::args_os().skip(1).collect::<Vec<_>>(), None, |forth| {
+                words::link_again(forth)?;
+                forth.execute(entry)?;
+                forth.machine.data().check().and(forth.machine.floats().check())
+            })
+        }
         Err(error) => {
             eprintln!("error: this program cannot start: {error}");
             ExitCode::FAILURE

@@ -36,7 +36,7 @@ fn write_page(out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-fn status(written: io::Result<()>) -> ExitCode {
+pub fn status(written: io::Result<()>) -> ExitCode {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write to standard output: {error}");

@@ -6,7 +6,9 @@ mod executable;
 mod manual;
 mod options;
 mod prompt;
+mod reports;
 mod run;
+mod views;
 
 use clap::Parser;
 use options::{Command, Options};
@@ -20,6 +22,7 @@ pub fn main() -> ExitCode {
     match &options.command {
         None => run::run(&options),
         Some(Command::Build(build)) => build::run(build),
+        Some(Command::View(command)) => views::run(command),
         Some(Command::Completions { shell }) => manual::completions(*shell),
         Some(Command::Manual) => manual::page(),
     }

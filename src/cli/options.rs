@@ -49,6 +49,8 @@ impl Options {
 pub enum Command {
     /// Load a program, and write an executable that runs it
     Build(super::build::Build),
+    #[command(flatten)]
+    View(super::views::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
@@ -92,6 +94,8 @@ pub struct System {
     /// Take the best next variant instead of searching for the cheapest sequence
     #[arg(long)]
     greedy: bool,
+    #[command(flatten)]
+    pub reports: super::reports::Wanted,
     /// Map memory where its addresses need 64 bits, as a second instance in a process would be
     #[arg(long, hide = true)]
     map_high: bool,

@@ -1,6 +1,7 @@
 //! Runs the arguments from left to right, then standard input.
 
 use super::options::{Options, System};
+use super::reports::Reports;
 use pathforth::interpreter::{Forth, Leaving};
 use pathforth::runtime::{self, Outcome, Throw};
 use pathforth::words;
@@ -15,7 +16,7 @@ pub fn run(options: &Options) -> ExitCode {
         if arguments.is_empty() && std::io::stdin().is_terminal() {
             forth.print(super::prompt::GREETING)?;
         }
-        forth.expect_closed(run_arguments)
+        forth.expect_closed(|forth| run_arguments(forth).and_then(|()| interpret_standard_input(forth)))
     })
 }
 
@@ -25,8 +26,9 @@ pub fn with_system(
     arguments: &[OsString],
     action: impl FnOnce(&mut Forth) -> Outcome,
 ) -> ExitCode {
+    let reports = Reports::new(system.reports);
     match Forth::new(system.sizes(), system.settings(), words::WORD_SETS) {
-        Ok(forth) => run_to_exit(forth, arguments, action),
+        Ok(forth) => run_to_exit(forth, arguments, reports, action),
         Err(error) => {
             eprintln!("error: cannot reserve memory for the Forth system: {error}");
             ExitCode::FAILURE
@@ -37,12 +39,14 @@ pub fn with_system(
 pub fn run_to_exit(
     mut forth: Forth,
     arguments: &[OsString],
+    reports: Option<Reports>,
     action: impl FnOnce(&mut Forth) -> Outcome,
 ) -> ExitCode {
     runtime::catch_interrupts();
     let program = std::env::args_os().next().unwrap_or_default();
     let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
-    let mut outcome = forth.set_arguments(arguments).and_then(|()| action(&mut forth));
+    let watched = reports.iter().try_for_each(|reports| reports.watch(&mut forth));
+    let mut outcome = watched.and_then(|()| forth.set_arguments(arguments)).and_then(|()| action(&mut forth));
     let status = loop {
         match outcome.map_err(|throw| conclude(&mut forth, throw)) {
             Ok(()) => break 0,
@@ -54,12 +58,13 @@ pub fn run_to_exit(
         }
     };
     let failed = forth.finish().is_err_and(|throw| conclude(&mut forth, throw) != Leaving::Bye(0));
+    reports.iter().for_each(|reports| reports.show(&mut forth));
     // Freeing every definition one by one would only delay the exit.
     std::mem::forget(forth);
     ExitCode::from(if failed { 1 } else { status as u8 })
 }
 
-fn run_arguments(forth: &mut Forth) -> Outcome {
+pub fn run_arguments(forth: &mut Forth) -> Outcome {
     while let Some(argument) = forth.next_argument()? {
         match &*argument {
             b"-e" | b"--evaluate" => {
@@ -78,14 +83,14 @@ fn run_arguments(forth: &mut Forth) -> Outcome {
             file => words::include_file(forth, file)?,
         }
     }
-    interpret_standard_input(forth)
+    Ok(())
 }
 
 fn interpret_standard_input(forth: &mut Forth) -> Outcome {
     if std::io::stdin().is_terminal() { super::prompt::converse(forth) } else { forth.interpret_lines() }
 }
 
-fn conclude(forth: &mut Forth, throw: Throw) -> Leaving {
+pub fn conclude(forth: &mut Forth, throw: Throw) -> Leaving {
     forth.take_error(throw).unwrap_or_else(|report| {
         super::errors::show(forth, &report);
         Leaving::Bye(1)

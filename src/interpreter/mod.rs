@@ -32,7 +32,7 @@ pub use sources::{FileId, Location, Sources};
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::WordId;
-use crate::native::{Native, Settings};
+use crate::native::{Native, Settings, Stage};
 use crate::runtime::{self, Host, Machine, Outcome, Sizes, Throw};
 use builtin::{Builtins, WordSet};
 
@@ -118,9 +118,19 @@ impl Forth {
             }
             _ => {
                 let xt = self.dictionary.header(word);
-                Machine::enter(self, xt).map_err(|unwind| self.report_unwind(unwind))
+                self.in_stage(Stage::Run, |forth| Machine::enter(forth, xt))
+                    .map_err(|unwind| self.report_unwind(unwind))
             }
         }
+    }
+
+    /// Charges the time that `action` takes to a stage, if anyone is asking.
+    #[inline]
+    pub fn in_stage<T>(&mut self, stage: Stage, action: impl FnOnce(&mut Forth) -> T) -> T {
+        let outer = self.native.observer.enter(stage);
+        let result = action(self);
+        self.native.observer.enter(outer);
+        result
     }
 
     /// The word's xt, for handing to the program.
@@ -168,7 +178,9 @@ impl Host for Forth {
     }
 
     fn compile(&mut self, token: i64) -> Outcome<usize> {
-        let code = self.native.code_for(&self.dictionary, &mut self.machine, token);
+        let code = self.in_stage(Stage::Select, |forth| {
+            forth.native.code_for(&forth.dictionary, &mut forth.machine, token)
+        });
         code.map_err(|refusal| self.fail(refusal.throw, refusal.message))
     }
 }

@@ -5,6 +5,7 @@ use super::number::Number;
 use super::{FileId, Forth, SourceKind};
 use crate::dictionary::{ListId, Meaning};
 use crate::ir::WordId;
+use crate::native::Stage;
 use crate::runtime::{self, Bytes, Cell, Outcome, Throw};
 use std::path::Path;
 
@@ -50,6 +51,10 @@ impl Forth {
 
     /// Interprets the rest of the current line.
     pub fn interpret_line(&mut self) -> Outcome {
+        self.in_stage(Stage::Interpret, Forth::interpret_names)
+    }
+
+    fn interpret_names(&mut self) -> Outcome {
         loop {
             let name = self.parse_name();
             if name.is_empty() {

@@ -24,7 +24,7 @@ pub const HOLDS_ITEMS: i64 = 1 << 30;
 
 /// A byte offset into all the source read so far. Zero stands for nowhere.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable,
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable,
 )]
 #[repr(transparent)]
 pub struct Position(pub u32);

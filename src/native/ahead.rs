@@ -86,6 +86,7 @@ impl Native {
             has_stale_frames: _,
             selector: _,
             emitter: _,
+            observer: _,
         } = self;
         image.value(&Native::usable_features(*settings))?;
         image.value(&(units, summaries, counters, floats))?;

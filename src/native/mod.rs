@@ -2,6 +2,7 @@
 
 mod ahead;
 mod counters;
+mod observer;
 mod reach;
 mod units;
 
@@ -13,6 +14,7 @@ use crate::runtime::{Machine, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, State, Trie};
 use counters::Counters;
+pub use observer::{Observer, Stage};
 use serde::{Deserialize, Serialize};
 pub use units::{Frame, Unit, Units};
 
@@ -79,6 +81,7 @@ pub struct Native {
     pub settings: Settings,
     pub units: Units,
     pub summaries: Summaries,
+    pub observer: Observer,
     counters: Counters,
     floats: FloatPool,
     /// Optimised code is still running that expects no word to reach into its frames.
@@ -93,6 +96,7 @@ impl Native {
             settings,
             units: Units::new(machine),
             summaries: Summaries::default(),
+            observer: Observer::default(),
             counters: Counters::default(),
             floats: FloatPool::default(),
             has_stale_frames: false,
@@ -175,6 +179,7 @@ impl Native {
         {
             return None;
         }
+        self.observer.enter(Stage::Optimise);
         let Native { summaries, floats, settings, .. } = self;
         let mut program =
             Program { dictionary, memory: &mut machine.memory, summaries, floats, passes: settings.passes };
@@ -195,11 +200,13 @@ impl Native {
         // Code that counts will be replaced if it matters, and optimised code keeps its floats in homes.
         let limits =
             Limits { floats_across_labels: self.settings.level == Level::Plain, ..self.settings.limits };
+        self.observer.enter(Stage::Select);
         let plan = self.selector.select(
             &body,
             if start == Start::Direct { State(0) } else { limits.canonical() },
             limits,
         )?;
+        self.observer.enter(Stage::Emit);
         let address = self.units.next_address();
         let mut resolve = |target| match target {
             Target::Entry(callee) if Some(callee) == entry => address,
@@ -211,6 +218,7 @@ impl Native {
         let code =
             self.emitter.emit(&body.ops, plan, Placement { address, align_loops, resolve: &mut resolve });
         let compiled = Compiled { body, plan, code, address };
+        self.observer.installed(dictionary, &unit, &compiled);
         if !self.units.add(dictionary, machine, unit, &compiled) {
             return Err(Refusal {
                 throw: Throw::DICTIONARY_FULL,

@@ -13,6 +13,7 @@ pub mod math;
 mod memory;
 pub mod os;
 mod rust_stack;
+pub mod sampler;
 mod signals;
 mod signature;
 mod stack;

@@ -13,6 +13,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 const FAULTS: [c_int; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
 const SIGNAL_STACK_BYTES: usize = 256 << 10;
@@ -90,12 +91,16 @@ impl Drop for SignalStack {
     }
 }
 
-fn install(signal: c_int, handler: extern "C" fn(c_int, *mut siginfo_t, *mut c_void)) -> libc::sigaction {
+pub(super) fn install(
+    signal: c_int,
+    flags: c_int,
+    handler: extern "C" fn(c_int, *mut siginfo_t, *mut c_void),
+) -> libc::sigaction {
     // SAFETY: all zeros is a valid `sigaction`, with an empty mask; the handler has the SA_SIGINFO type.
     unsafe {
         let (mut action, mut earlier): (libc::sigaction, libc::sigaction) = std::mem::zeroed();
         action.sa_sigaction = handler as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | flags;
         libc::sigaddset(&mut action.sa_mask, libc::SIGINT);
         libc::sigaction(signal, &action, &mut earlier);
         earlier
@@ -104,7 +109,7 @@ fn install(signal: c_int, handler: extern "C" fn(c_int, *mut siginfo_t, *mut c_v
 
 /// Readies the process and this thread for faults in Forth code.
 pub fn prepare() -> io::Result<()> {
-    EARLIER.get_or_init(|| FAULTS.map(|signal| install(signal, on_fault)));
+    EARLIER.get_or_init(|| FAULTS.map(|signal| install(signal, 0, on_fault)));
     SIGNAL_STACK.with(|stack| {
         if stack.get().is_none() {
             let _ = stack.set(SignalStack::new()?);
@@ -115,17 +120,30 @@ pub fn prepare() -> io::Result<()> {
 
 /// From now on, Ctrl-C throws -28 in the running Forth code. Call it on the thread that runs Forth.
 pub fn catch_interrupts() {
-    // SAFETY: all zeros is a valid `sigevent`, and both pointers are to locals.
-    let timer = unsafe {
-        let (mut event, mut timer): (libc::sigevent, libc::timer_t) = std::mem::zeroed();
-        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, libc::SIGINT);
-        event.sigev_notify_thread_id = libc::gettid();
-        (libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) == 0).then_some(timer as usize)
-    };
-    if let Some(timer) = timer {
+    if let Some(timer) = thread_timer(libc::SIGINT) {
         REMINDER.get_or_init(|| timer);
     }
-    install(libc::SIGINT, on_interrupt);
+    install(libc::SIGINT, 0, on_interrupt);
+}
+
+/// A timer that sends a signal to the calling thread, and is never deleted.
+pub(super) fn thread_timer(signal: c_int) -> Option<usize> {
+    // SAFETY: all zeros is a valid `sigevent`, and both pointers are to locals.
+    unsafe {
+        let (mut event, mut timer): (libc::sigevent, libc::timer_t) = std::mem::zeroed();
+        (event.sigev_notify, event.sigev_signo) = (libc::SIGEV_THREAD_ID, signal);
+        event.sigev_notify_thread_id = libc::gettid();
+        (libc::timer_create(libc::CLOCK_MONOTONIC, &mut event, &mut timer) == 0).then_some(timer as usize)
+    }
+}
+
+/// Both times are under a second. With an interval of zero it fires once.
+pub(super) fn set_timer(timer: usize, first: Duration, interval: Duration) {
+    let [it_value, it_interval] =
+        [first, interval].map(|time| libc::timespec { tv_sec: 0, tv_nsec: time.subsec_nanos().into() });
+    let times = libc::itimerspec { it_interval, it_value };
+    // SAFETY: timers are never deleted, and `timer_settime` is async-signal-safe.
+    unsafe { libc::timer_settime(timer as libc::timer_t, 0, &times, std::ptr::null_mut()) };
 }
 
 #[inline]
@@ -143,7 +161,7 @@ type SavedRegisters = [i64; 23];
 
 /// # Safety
 /// `context` must be what the kernel passed to the running handler.
-unsafe fn interrupted<'a>(context: *mut c_void) -> (Option<&'a Layout>, &'a mut SavedRegisters) {
+pub(super) unsafe fn interrupted<'a>(context: *mut c_void) -> (Option<&'a Layout>, &'a mut SavedRegisters) {
     // SAFETY: an `Activation` keeps its layout alive, and the caller vouches for the context.
     unsafe { (ACTIVE.get().as_ref(), &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs) }
 }
@@ -169,12 +187,7 @@ extern "C" fn on_interrupt(_: c_int, info: *mut siginfo_t, context: *mut c_void)
     match (in_word, REMINDER.get()) {
         (Some(layout), _) => redirect(layout, saved, Throw::INTERRUPTED, 0),
         // Rust looks for the flag, but may have returned to a loop that never calls it again.
-        (None, Some(&timer)) => {
-            let after = |tv_nsec| libc::timespec { tv_sec: 0, tv_nsec };
-            let once = libc::itimerspec { it_interval: after(0), it_value: after(1_000_000) };
-            // SAFETY: the timer is never deleted, and `timer_settime` is async-signal-safe.
-            unsafe { libc::timer_settime(timer as libc::timer_t, 0, &once, std::ptr::null_mut()) };
-        }
+        (None, Some(&timer)) => set_timer(timer, Duration::from_millis(1), Duration::ZERO),
         (None, None) => {}
     }
 }

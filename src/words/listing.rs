@@ -1,8 +1,10 @@
 //! Words that show what the compiler chose.
 
 use crate::inspect::listing::{self, Detail};
+use crate::inspect::{blocks, see, source};
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
+use crate::ir::WordId;
 use crate::runtime::Outcome;
 
 pub static WORDS: WordSet = WordSet {
@@ -10,6 +12,23 @@ pub static WORDS: WordSet = WordSet {
     source: None,
     prepare: None,
     words: &[
+        word("see", "( \"name\" -- )", "Show a word as Forth, with its inferred stack effect.", |forth| {
+            forth.parse_name_token().and_then(|word| show(forth, word))
+        }),
+        word("xt-see", "( xt -- )", "As SEE, for an xt.", |forth| {
+            forth.pop_xt().and_then(|word| show(forth, word))
+        }),
+        word("name-see", "( nt -- )", "As SEE, for a name token.", |forth| {
+            forth.pop().and_then(|token| forth.word_at(token)).and_then(|word| show(forth, word))
+        }),
+        word("locate", "( \"name\" -- )", "Show where a word was defined, and its source.", |forth| {
+            let word = forth.parse_name_token()?;
+            let text = match source::excerpt(forth, word) {
+                Some(lines) => format!("\n{}\n{lines}", source::place(forth, word)),
+                None => format!("\n{}", see::documented(forth, word)),
+            };
+            forth.print(text)
+        }),
         word(
             "simple-see",
             "( \"name\" -- )",
@@ -19,15 +38,34 @@ pub static WORDS: WordSet = WordSet {
         word("see-code", "( \"name\" -- )", "List a word's variants and their machine code.", |forth| {
             list(forth, Detail::Instructions)
         }),
+        word(
+            "xsee",
+            "( \"name\" -- )",
+            "List a word's IR as basic blocks, before and after optimising.",
+            show_blocks,
+        ),
     ],
 };
 
+fn show(forth: &mut Forth, word: WordId) -> Outcome {
+    let text = forth.ready(word).map(|word| see::render(forth, word))?;
+    forth.print(format_args!("\n{text}"))
+}
+
 fn list(forth: &mut Forth, detail: Detail) -> Outcome {
     let word = forth.parse_word()?;
-    let entry = forth.native.final_entry(&forth.dictionary, word);
-    let compiled = forth.native.compile(&forth.dictionary, &mut forth.machine, entry, &mut |_, _| {});
-    match compiled.map(|compiled| listing::render(&compiled, &forth.dictionary, detail)) {
-        Ok(text) => forth.print(text),
-        Err(refusal) => Err(forth.fail(refusal.throw, refusal.message)),
-    }
+    let text = listing::with_final_code(forth, word, &mut |_, _, _| {}, |compiled, dictionary| {
+        listing::render(compiled, dictionary, detail)
+    })?;
+    forth.print(text)
+}
+
+fn show_blocks(forth: &mut Forth) -> Outcome {
+    let word = forth.parse_word()?;
+    let text = listing::with_final_code(forth, word, &mut |_, _, _| {}, |compiled, dictionary| {
+        let [before, after] = [&dictionary.body(word).unwrap_or_default()[..], &compiled.body.ops]
+            .map(|ops| blocks::stack_ir(ops, dictionary));
+        format!("\n\\ before optimising\n{before}\n\\ after optimising\n{after}")
+    })?;
+    forth.print(text)
 }

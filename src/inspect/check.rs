@@ -1,0 +1,107 @@
+//! Reports the definitions whose stack effects are at odds with themselves or their comments.
+
+use super::effects::{self, Effects, Finding, Verdict};
+use super::source;
+use crate::dictionary::Meaning;
+use crate::interpreter::Forth;
+use crate::ir::{Position, WordId};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use std::ops::Range;
+
+pub struct Checked {
+    pub diagnostics: Vec<String>,
+    pub summary: String,
+}
+
+/// Checks the colon definitions that the program has made, with their DOES> parts and quotations.
+pub fn check(forth: &Forth, colour: bool) -> Checked {
+    let (mut effects, mut diagnostics) = (Effects::new(forth), Vec::new());
+    let (mut all, mut judged, mut uncommented) = (0, 0, 0);
+    for word in (0..forth.dictionary.count() as u32).map(WordId).filter(|&word| is_written(forth, word)) {
+        let Some(finding) = effects.of(word) else { continue };
+        all += 1;
+        judged += usize::from(finding.verdict != Verdict::Unjudged);
+        uncommented += usize::from(finding.verdict != Verdict::Unjudged && finding.comment.is_none());
+        diagnostics.extend(diagnose(forth, word, &finding, colour));
+    }
+    let problems = match diagnostics.len() {
+        0 => "no problems".into(),
+        1 => "1 problem".into(),
+        count => format!("{count} problems"),
+    };
+    let commented = judged - uncommented;
+    let summary = format!(
+        "judged {judged} of {all} definitions, {commented} of them against a stack comment: {problems}"
+    );
+    Checked { diagnostics, summary }
+}
+
+/// Words such as 2CONSTANT make colon definitions too, all of whose code comes from one name.
+fn is_written(forth: &Forth, word: WordId) -> bool {
+    let entry = &forth.dictionary[word];
+    let Meaning::Colon(ops) = &entry.meaning else { return false };
+    !forth.builtins.includes(word) && ops.iter().any(|op| op.position != entry.position)
+}
+
+fn diagnose(forth: &Forth, word: WordId, finding: &Finding, colour: bool) -> Option<String> {
+    let entry = &forth.dictionary[word];
+    let name_span = |start: Position| start..Position(start.0 + source::name_at(forth, start).len() as u32);
+    let name = match source::name_at(forth, entry.position) {
+        opener if entry.name.is_empty() => format!("this `{}`", String::from_utf8_lossy(opener)),
+        _ => format!("`{}`", entry.display_name()),
+    };
+    let (effect, comment) =
+        (effects::describe(finding.outcomes()), finding.comment.as_ref().map(|comment| comment.span.clone()));
+    let (title, place, label) = match finding.verdict {
+        Verdict::Unjudged | Verdict::Uncommented | Verdict::Sound => return None,
+        Verdict::Contradicts => (
+            format!("{name} contradicts its stack comment"),
+            comment.clone()?,
+            format!("the code does {effect}"),
+        ),
+        Verdict::Disagrees(place) => (
+            format!("the branches of {name} disagree on stack depth"),
+            name_span(place),
+            format!("the code does {effect}"),
+        ),
+        Verdict::Drifts(end) => (
+            format!("a loop in {name} changes the stack depth"),
+            name_span(end),
+            "each round ends at another depth than it began".into(),
+        ),
+    };
+    let context = comment.unwrap_or_else(|| name_span(entry.position));
+    let mut group = Group::with_title(Level::ERROR.primary_title(title));
+    let pieces = excerpt(forth, [&place, &context]);
+    if let Some((text, [place, context], location)) = &pieces {
+        let snippet =
+            Snippet::source(text).line_start(location.line_number).path(location.path.display().to_string());
+        let context = (place != context).then(|| AnnotationKind::Context.span(context.clone()));
+        group = group.element(
+            snippet.annotation(AnnotationKind::Primary.span(place.clone()).label(label)).annotations(context),
+        );
+    }
+    Some(if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group]))
+}
+
+/// The whole lines that hold two spans, the spans within that text, and where it starts.
+fn excerpt<'a>(
+    forth: &'a Forth,
+    spans: [&Range<Position>; 2],
+) -> Option<(String, [Range<usize>; 2], crate::interpreter::Location<'a>)> {
+    let file = |span: &Range<Position>| forth.sources.find(span.start).map(|(file, _)| file);
+    let spans = if file(spans[0]) == file(spans[1]) { spans } else { [spans[0]; 2] };
+    let (start, end) = (spans[0].start.min(spans[1].start), spans[0].end.max(spans[1].end));
+    let location = forth.sources.locate(start)?;
+    let first = Position(start.0 - location.offset as u32);
+    let rest = source::around(forth, end).1.split(|&byte| byte == b'\n').next()?.len();
+    let bytes = &source::around(forth, first).1[..(end.0 - first.0) as usize + rest];
+    // Bytes that are not UTF-8 grow when they are replaced.
+    let offset =
+        |position: Position| String::from_utf8_lossy(&bytes[..(position.0 - first.0) as usize]).len();
+    Some((
+        String::from_utf8_lossy(bytes).into(),
+        spans.map(|span| offset(span.start)..offset(span.end)),
+        location,
+    ))
+}

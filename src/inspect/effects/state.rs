@@ -1,0 +1,210 @@
+//! What is known on one path through a word: the depths, and which items are zero.
+
+use crate::table::Prim;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Value {
+    Number(i64),
+    NonZero,
+    /// Values with the same test are zero together, or, if just one is inverted, never together.
+    Open {
+        test: u32,
+        inverted: bool,
+    },
+}
+
+impl Value {
+    /// Stands for an open value outside any state.
+    pub const ANY: Value = Value::Open { test: 0, inverted: false };
+
+    pub fn is_true(self) -> Option<bool> {
+        match self {
+            Value::Number(number) => Some(number != 0),
+            Value::NonZero => Some(true),
+            Value::Open { .. } => None,
+        }
+    }
+
+    /// The flag that is true if this is not zero, or if inverted, if it is.
+    fn flag(self, invert: bool) -> Value {
+        match self {
+            Value::Open { test, inverted } => Value::Open { test, inverted: inverted != invert },
+            _ => Value::Number(-i64::from(self.is_true() != Some(invert))),
+        }
+    }
+
+    /// All that can be said of a value that is one of the two, if anything.
+    pub fn either(self, other: Value) -> Option<Value> {
+        match (self.is_true()?, other.is_true()?) {
+            _ if self == other => Some(self),
+            (true, true) => Some(Value::NonZero),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    Local(i64),
+    Memory(i64),
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct State {
+    /// Of the data and float stacks, relative to the entry.
+    pub depth: [i32; 2],
+    pub lowest: [i32; 2],
+    /// The top items of the data stack, as far as they are known.
+    items: Vec<Value>,
+    pub returns: Vec<Value>,
+    places: Vec<(Place, Value)>,
+    tests: u32,
+}
+
+impl State {
+    pub fn fresh(&mut self) -> Value {
+        self.tests += 1;
+        Value::Open { test: self.tests, inverted: false }
+    }
+
+    pub fn top(&self) -> Value {
+        self.items.last().copied().unwrap_or(Value::ANY)
+    }
+
+    pub fn push(&mut self, value: Value) {
+        self.depth[0] += 1;
+        self.items.push(value);
+    }
+
+    pub fn pop(&mut self) -> Value {
+        self.shift(0, 1, 0);
+        self.items.pop().unwrap_or_else(|| self.fresh())
+    }
+
+    /// Changes only the depth of a stack.
+    pub fn shift(&mut self, stack: usize, taken: i32, left: i32) {
+        self.lowest[stack] = self.lowest[stack].min(self.depth[stack] - taken);
+        self.depth[stack] += left - taken;
+    }
+
+    /// Replaces items by ones of which nothing is known, except perhaps of the top one.
+    pub fn replace(&mut self, taken: i32, left: i32, top: Value) {
+        self.shift(0, taken, left);
+        self.items.truncate(self.items.len().saturating_sub(taken as usize));
+        for rest in (0..left).rev() {
+            let value = if rest == 0 && top.is_true().is_some() { top } else { self.fresh() };
+            self.items.push(value);
+        }
+    }
+
+    pub fn fetch(&mut self, place: Place) -> Value {
+        let known = self.places.iter().find(|known| known.0 == place).map(|known| known.1);
+        known.unwrap_or_else(|| {
+            let value = self.fresh();
+            self.places.push((place, value));
+            value
+        })
+    }
+
+    pub fn store(&mut self, place: Place, value: Option<Value>) {
+        self.places.retain(|known| known.0 != place);
+        self.places.extend(value.map(|value| (place, value)));
+    }
+
+    fn values(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.items.iter_mut().chain(&mut self.returns).chain(self.places.iter_mut().map(|known| &mut known.1))
+    }
+
+    /// The state on the side of a branch where `flag` has this truth, if it can.
+    pub fn assuming(&self, flag: Value, truth: bool) -> Option<State> {
+        let mut state = (flag.is_true() != Some(!truth)).then(|| self.clone())?;
+        for value in state.values() {
+            if let (Value::Open { test, inverted }, Value::Open { test: own, inverted: own_inverted }) =
+                (flag, *value)
+                && test == own
+            {
+                *value = if truth == (inverted == own_inverted) { Value::NonZero } else { Value::Number(0) };
+            }
+        }
+        Some(state)
+    }
+
+    pub fn forget_values(&mut self) {
+        (self.items, self.places) = Default::default();
+        self.returns = (0..self.returns.len()).map(|_| self.fresh()).collect();
+    }
+
+    /// What holds in both of two states with the same depths. Tests are numbered in order, so that
+    /// equal knowledge gives equal states.
+    pub fn join(&self, other: &State) -> State {
+        let mut pairs: Vec<[Value; 2]> = Vec::new();
+        let mut join = |(&own, &other): (&Value, &Value)| {
+            own.either(other).unwrap_or_else(|| {
+                let same = pairs.iter().position(|&pair| pair == [own, other]).map(|index| (index, false));
+                let opposite = || {
+                    pairs
+                        .iter()
+                        .position(|&pair| pair == [own, other].map(|value| value.flag(true)))
+                        .map(|index| (index, true))
+                };
+                let (index, inverted) = same.or_else(opposite).unwrap_or_else(|| {
+                    pairs.push([own, other]);
+                    (pairs.len() - 1, false)
+                });
+                Value::Open { test: index as u32 + 1, inverted }
+            })
+        };
+        let mut items: Vec<_> =
+            self.items.iter().rev().zip(other.items.iter().rev()).map(&mut join).collect();
+        items.reverse();
+        let returns = self.returns.iter().zip(&other.returns).map(&mut join).collect();
+        let in_both = self.places.iter().filter_map(|(place, own)| {
+            other.places.iter().find(|known| known.0 == *place).map(|known| (*place, join((own, &known.1))))
+        });
+        let places = in_both.collect();
+        let lowest = [0, 1].map(|stack| self.lowest[stack].min(other.lowest[stack]));
+        State { depth: self.depth, lowest, items, returns, places, tests: pairs.len() as u32 }
+    }
+
+    /// Runs a primitive that neither branches nor calls. None if it reaches beneath the return stack.
+    pub fn apply(&mut self, prim: Prim) -> Option<()> {
+        let (taken, left) = (prim.inputs.map(usize::from), prim.outputs.map(usize::from));
+        self.shift(1, taken[1] as i32, left[1] as i32);
+        let mut inputs: Vec<Value> = (0..taken[0]).map(|_| self.pop()).collect();
+        inputs.reverse();
+        inputs.extend(self.returns.drain(self.returns.len().checked_sub(taken[2])?..));
+        let outputs = self
+            .results(prim, &inputs)
+            .unwrap_or_else(|| (0..left[0] + left[2]).map(|_| self.fresh()).collect());
+        outputs[..left[0]].iter().for_each(|&value| self.push(value));
+        self.returns.extend(&outputs[left[0]..]);
+        Some(())
+    }
+
+    fn results(&mut self, prim: Prim, inputs: &[Value]) -> Option<Vec<Value>> {
+        if prim.uses_floats() {
+            return None;
+        }
+        if let Some(shuffle) = prim.shuffle {
+            return Some(shuffle.iter().map(|&input| inputs[usize::from(input)]).collect());
+        }
+        match (prim, inputs) {
+            (Prim::FETCH, &[Value::Number(address)]) => {
+                return Some(vec![self.fetch(Place::Memory(address))]);
+            }
+            (Prim::STORE | Prim::ADD_STORE, &[_, Value::Number(address)]) => {
+                self.store(Place::Memory(address), None)
+            }
+            (Prim::EQUAL | Prim::NOT_EQUAL, &[value, Value::Number(0)] | &[Value::Number(0), value]) => {
+                return Some(vec![value.flag(prim == Prim::EQUAL)]);
+            }
+            _ => {}
+        }
+        let number = |value: &Value| if let Value::Number(number) = *value { Some(number) } else { None };
+        let numbers: Vec<i64> = inputs.iter().map(number).collect::<Option<_>>()?;
+        let mut outputs = vec![0; prim.outputs[0].into()];
+        let is_folded =
+            crate::optimise::graph::is_computation(prim) && prim.fold(&numbers, &mut outputs).is_ok();
+        is_folded.then(|| outputs.into_iter().map(Value::Number).collect())
+    }
+}
