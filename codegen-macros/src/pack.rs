@@ -4,12 +4,33 @@ use pathforth_table::packed::{self, DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, No
 use pathforth_table::{ANY, Bank, Boundary, Pattern, Register, Row, Table, Target};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
+use std::collections::HashMap;
+use std::hash::Hash;
 
 /// One byte string compiles in an instant, where thousands of struct literals take seconds.
 fn array<T: bytemuck::Pod>(name: &str, element: TokenStream, items: &[T]) -> TokenStream {
     let (name, count) = (Ident::new(name, Span::call_site()), items.len());
     let bytes = Literal::byte_string(bytemuck::cast_slice(items));
     quote!(pub(super) static #name: [#element; #count] = bytemuck::must_cast(*#bytes);)
+}
+
+/// An array that holds each sequence once, however often it is added.
+struct Pool<T> {
+    items: Vec<T>,
+    starts: HashMap<Vec<T>, usize>,
+}
+
+impl<T: Copy + Eq + Hash> Pool<T> {
+    fn new() -> Pool<T> {
+        Pool { items: Vec::new(), starts: HashMap::new() }
+    }
+
+    fn start_of(&mut self, sequence: &[T]) -> usize {
+        *self.starts.entry(sequence.to_vec()).or_insert_with(|| {
+            self.items.extend(sequence);
+            self.items.len() - sequence.len()
+        })
+    }
 }
 
 fn register(register: Option<Register>) -> u8 {
@@ -74,7 +95,7 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
     }
 
     let (mut patterns, mut tokens, mut variants) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut ranges, mut row_lists) = (vec![[ANY.0, ANY.1]], Vec::<u16>::new());
+    let (mut ranges, mut row_lists, mut shapes) = (vec![[ANY.0, ANY.1]], Pool::<u16>::new(), Pool::new());
     for &(number, pattern) in &numbered {
         let guarded = pattern.tokens.iter().enumerate().filter(|(_, token)| token.range != ANY);
         patterns.push(packed::Pattern {
@@ -98,9 +119,7 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
         let mut in_order: Vec<_> = pattern.variants.iter().collect();
         in_order.sort_by_key(|variant| (variant.before[1], variant.before[0], variant.after));
         for variant in in_order {
-            variants.push(packed::Variant {
-                first_row: row_lists.len() as u32,
-                pattern: number,
+            let shape = packed::Shape {
                 cost: variant.cost,
                 same_home: variant.same_home,
                 other_home: variant.other_home,
@@ -110,8 +129,15 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
                 features: variant.features,
                 moved: variant.moved,
                 moved_at_exit: variant.moved_at_exit,
+            };
+            variants.push(packed::Variant {
+                first_row: row_lists.start_of(&variant.rows) as u32,
+                pattern: number,
+                shape: shapes
+                    .start_of(&[shape])
+                    .try_into()
+                    .or(Err("the table has too many kinds of variant"))?,
             });
-            row_lists.extend(&variant.rows);
         }
     }
     let arrays = [
@@ -120,7 +146,8 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
         array("TOKENS", quote!(packed::Token), &tokens),
         array("RANGES", quote!([i64; 2]), &ranges),
         array("VARIANTS", quote!(packed::Variant), &variants),
-        array("ROW_LISTS", quote!(u16), &row_lists),
+        array("ROW_LISTS", quote!(u16), &row_lists.items),
+        array("SHAPES", quote!(packed::Shape), &shapes.items),
         array("ROWS", quote!(packed::Row), &table.rows.iter().map(row).collect::<Vec<_>>()),
     ];
     Ok(quote!(#(#arrays)*))

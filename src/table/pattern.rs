@@ -50,10 +50,12 @@ impl Pattern {
         (Prim(token.primitive), generated::RANGES[usize::from(token.range)])
     }
 
-    pub fn variants(self) -> impl ExactSizeIterator<Item = (Variant, &'static packed::Variant)> {
+    pub fn variants(self) -> impl ExactSizeIterator<Item = (Variant, &'static packed::Shape)> {
         let first = self.first_variant as usize;
         let rows = generated::VARIANTS[first..first + usize::from(self.variants)].iter().enumerate();
-        rows.map(move |(index, row)| (Variant((first + index) as u32), row))
+        rows.map(move |(index, row)| {
+            (Variant((first + index) as u32), &generated::SHAPES[usize::from(row.shape)])
+        })
     }
 
     /// The `file:line` of the spec that it comes from.
@@ -75,21 +77,25 @@ impl std::ops::Deref for Pattern {
 pub struct Variant(u32);
 
 impl Variant {
+    fn packed(self) -> &'static packed::Variant {
+        &generated::VARIANTS[self.0 as usize]
+    }
+
     pub fn pattern(self) -> Pattern {
-        Pattern(self.pattern)
+        Pattern(self.packed().pattern)
     }
 
     pub fn instructions(self) -> impl ExactSizeIterator<Item = &'static packed::Row> {
-        let list = &generated::ROW_LISTS[self.first_row as usize..][..self.rows.into()];
+        let list = &generated::ROW_LISTS[self.packed().first_row as usize..][..self.rows.into()];
         list.iter().map(|&row| &generated::ROWS[usize::from(row)])
     }
 }
 
 impl std::ops::Deref for Variant {
-    type Target = packed::Variant;
+    type Target = packed::Shape;
 
-    fn deref(&self) -> &packed::Variant {
-        &generated::VARIANTS[self.0 as usize]
+    fn deref(&self) -> &packed::Shape {
+        &generated::SHAPES[usize::from(self.packed().shape)]
     }
 }
 

@@ -44,12 +44,20 @@ pub struct Token {
     pub range: u16,
 }
 
-/// States hold the cached cells in their low two bits and the cached floats above.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Variant {
     pub first_row: u32,
     pub pattern: u16,
+    pub shape: u16,
+}
+
+/// What the selector needs of a variant; many variants agree in all of it.
+///
+/// States hold the cached cells in their low two bits and the cached floats above.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Shape {
     pub cost: u16,
     pub same_home: u16,
     pub other_home: u16,
