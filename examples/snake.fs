@@ -45,7 +45,7 @@ variable head   variable tail   variable heading   variable food
     dup grow  food @ = if  won? if  false exit  then  free-square serve  then  true ;
 
 : start ( -- )
-    page  occupied squares erase  draw-walls  utime drop seed !
+    page  occupied squares erase  draw-walls  seed-init
     -1 head !  0 tail !  1 heading !
     height 2/ width * 3 +  dup grow  5 + serve ;
 

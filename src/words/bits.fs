@@ -58,8 +58,11 @@ variable (seeded)
 \ Start the sequence of random numbers that x stands for.
 : seed! ( x -- ) (seed) ! (seeded) on ;
 
+\ Start a sequence of random numbers that no other run has.
+: seed-init ( -- ) (entropy) seed! ;
+
 \ The variable that holds the state of RND. Unless it is set, each run has another sequence.
-: seed ( -- addr ) (seeded) @ 0= if (entropy) seed! then (seed) ;
+: seed ( -- addr ) (seeded) @ 0= if seed-init then (seed) ;
 
 \ A random cell, by the SplitMix64 method. It is not fit for secrets.
 : rnd ( -- x )
