@@ -1,7 +1,7 @@
 //! Labels, and the control-flow stack, whose items take one cell each on the data stack.
 
 use super::Forth;
-use super::locals::Scope;
+use super::locals::{Local, Scope};
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Outcome, Throw};
 use crate::table::{Flow, Prim};
@@ -29,6 +29,8 @@ struct Label {
     placed: bool,
     /// The locals that every branch to it so far can see.
     scope: Option<Scope>,
+    /// At the start of a counted loop: the local that holds the step of its LOOP, if that is not one.
+    stride: Option<Local>,
 }
 
 pub(super) struct Labels {
@@ -85,7 +87,7 @@ impl Forth {
     /// Only the locals that every way to a label has defined are visible after it.
     pub fn place_label(&mut self, label: usize) -> Outcome {
         let definition = self.definition()?;
-        let Label { placed, scope } = definition.labels.all[label];
+        let Label { placed, scope, .. } = definition.labels.all[label];
         if placed {
             return Err(self.fail(Throw::UNSTRUCTURED, "this branch has been resolved already"));
         }
@@ -189,6 +191,16 @@ impl Forth {
         repeat(self, start)?;
         self.place_label(start + 1)?;
         self.compile(Prim::UNLOOP, 0)
+    }
+
+    /// The step of the LOOP that goes back to the label `start`.
+    pub fn loop_stride(&mut self, start: usize) -> Outcome<&mut Option<Local>> {
+        Ok(&mut self.definition()?.labels.all[start].stride)
+    }
+
+    /// Takes the program's word that this place is never reached, so it hides no locals from others.
+    pub fn assume_unreachable(&mut self) -> Outcome {
+        self.definition().map(|definition| definition.labels.unreachable = true)
     }
 
     /// The label that LEAVE goes to.

@@ -134,7 +134,11 @@ impl Forth {
         match self.input.source.kind {
             SourceKind::Text => Ok(false),
             SourceKind::Block => self.enter_block(self.get(Cell::Block).wrapping_add(1)),
-            SourceKind::File { file, next, .. } if next >= self.sources.text(file).len() => Ok(false),
+            SourceKind::File { file, next, .. } if next >= self.sources.text(file).len() => {
+                // As in Gforth, nothing is left of the last line.
+                self.set(Cell::ToIn, self.input.source.line.len() as i64);
+                Ok(false)
+            }
             SourceKind::File { file, next: start, .. } => {
                 let (line, next) = line_at(self.sources.text(file), start);
                 self.input.source.kind = SourceKind::File { file, line: start, next };

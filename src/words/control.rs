@@ -74,7 +74,14 @@ pub static WORDS: WordSet = WordSet {
             "loop",
             "( C: do-sys -- )",
             "Add one to the index, and repeat until it reaches the limit.",
-            |forth| forth.close_loop(|forth, start| forth.compile_branch(Prim::LOOP, start)),
+            |forth| {
+                forth.close_loop(|forth, start| match *forth.loop_stride(start)? {
+                    None => forth.compile_branch(Prim::LOOP, start),
+                    Some(stride) => forth
+                        .compile_local_fetch(stride)
+                        .and_then(|()| forth.compile_branch(Prim::PLUS_LOOP, start)),
+                })
+            },
         ),
         structure(
             "+loop",

@@ -23,3 +23,9 @@
 
 \ Store PRECISION digits of a float for SCRATCH, print its sign, and give the place of its point.
 : f$ ( -- n ) ( F: r -- ) scratch represent drop if '-' emit then ;
+
+\ Print n zeros.
+: zeros ( n -- ) 0 +do '0' emit loop ;
+
+\ A string without the zeros at its end.
+: -zeros ( addr u1 -- addr u2 ) begin dup while 2dup + 1- c@ '0' = while 1- repeat then ;

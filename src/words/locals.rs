@@ -48,6 +48,18 @@ pub static WORDS: WordSet = WordSet {
             forth.push_control(Control::Origin, end)
         }),
         structure(
+            "unreachable",
+            "( C: -- )",
+            "Say that this place is never reached, so it hides no locals.",
+            Forth::assume_unreachable,
+        ),
+        structure(
+            "assume-live",
+            "( C: orig -- orig )",
+            "Do nothing: BEGIN always sees the locals before it.",
+            |_| Ok(()),
+        ),
+        structure(
             "endscope",
             "( C: scope -- )",
             "Hide the locals declared since SCOPE.",

@@ -2,15 +2,16 @@
 
 use super::control::{end_of, structure, then};
 use crate::interpreter::builtin::WordSet;
-use crate::interpreter::{Control, Forth};
+use crate::interpreter::{Control, Forth, LocalKind};
 use crate::runtime::Outcome;
 use crate::table::Prim;
 
 const DO_EFFECT: &str = "( limit start -- ) ( C: -- do-sys )";
+const MEMORY_EFFECT: &str = "( addr u stride -- ) ( C: -- do-sys )";
 
 pub static WORDS: WordSet = WordSet {
     name: "More control structures",
-    source: None,
+    source: Some(("loops.fs", include_str!("loops.fs"))),
     prepare: None,
     words: &[
         structure("+do", DO_EFFECT, "Start a counted loop if start is less than limit.", |forth| {
@@ -43,6 +44,12 @@ pub static WORDS: WordSet = WordSet {
                 })
             },
         ),
+        structure("mem+do", MEMORY_EFFECT, "Start a loop whose LOOP steps up through u bytes.", |forth| {
+            open_strided(forth, "(upward)", Prim::DO_UP_UNSIGNED)
+        }),
+        structure("mem-do", MEMORY_EFFECT, "Start a loop whose LOOP steps down through u bytes.", |forth| {
+            open_strided(forth, "(downward)", Prim::DO_DOWN_TO_UNSIGNED)
+        }),
         structure("next", "( C: do-sys -- )", "End a FOR loop.", |forth| close(forth, Prim::NEXT)),
         structure(
             "?leave",
@@ -92,6 +99,17 @@ pub static WORDS: WordSet = WordSet {
 
 fn open(forth: &mut Forth, enter: Prim) -> Outcome {
     forth.open_loop(|forth, exit| forth.compile_branch(enter, exit))
+}
+
+/// The word named `parameters` turns a range and a stride into the limit, start and step.
+fn open_strided(forth: &mut Forth, parameters: &str, enter: Prim) -> Outcome {
+    let stride = forth.reserve_local(LocalKind::Cell)?;
+    forth.compile_builtin(parameters)?;
+    forth.compile_local_store(stride)?;
+    open(forth, enter)?;
+    let start = forth.pop_control(Control::Loop)?;
+    *forth.loop_stride(start)? = Some(stride);
+    forth.push_control(Control::Loop, start)
 }
 
 fn close(forth: &mut Forth, repeat: Prim) -> Outcome {

@@ -198,3 +198,12 @@
 
 \ Extend the sign of the low 64 bits of a double.
 : xd>s ( xd -- d ) drop s>d ;
+
+\ Append the low 64 bits of a double to data space.
+: xd, ( ud -- ) drop , ;
+
+\ Keep only the bits of x in the cell at addr.
+: and! ( x addr -- ) tuck @ and swap ! ;
+
+\ Set the bits of x in the cell at addr.
+: or! ( x addr -- ) tuck @ or swap ! ;

@@ -38,3 +38,5 @@ t{ `negate =>action 1 action @>action -> -1 ' negate }t
 t{ : forms `dup "a \"b\"" ; forms s\" a \"b\"" str= -> ' dup true }t
 t{ "" nip " x" nip -> 0 2 }t
 t{ s" ->missing" refused s" `missing" refused -> -13 -13 }t
+
+t{ : promised if 1 { a } else abort unreachable then a ; true promised -> 1 }t

@@ -15,3 +15,6 @@ t{ : zero ?dup-0=-if 9 endif ; 0 zero 1 zero -> 9 1 }t
 : steps ( n -- u )
     0 swap case 1 of endof dup 1 and ?of 3 * 1+ 1 under+ contof 2/ 1 under+ next-case ;
 t{ 1 steps 6 steps -> 0 8 }t
+
+t{ : upward array>mem mem+do i loop ; 100 3 8 upward 100 0 8 upward -> 100 108 116 }t
+t{ : downward mem-do 2 0 do j i + loop loop ; 100 16 8 downward 100 0 8 downward -> 108 109 100 101 }t
