@@ -62,4 +62,4 @@
 : at-deltaxy ( columns rows -- ) 'A' 'B' (step) 'D' 'C' (step) ;
 
 \ Print spaces as wide as a string, keeping its tabs.
-: typewhite ( addr u -- ) bounds ?do i c@ #tab = #tab bl select emit loop ;
+: typewhite ( addr u -- ) bounds ?do #tab bl i c@ #tab = select emit loop ;

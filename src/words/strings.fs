@@ -168,6 +168,3 @@
 
 \ The number of cells on the stack that a string variable holds.
 : stack# ( $addr -- u ) $[]# ;
-
-\ Print blanks as wide as a string of ASCII characters; its tabs stay tabs.
-: typewhite ( addr u -- ) bounds ?do 9 bl i c@ 9 = select emit loop ;
