@@ -4,7 +4,7 @@ wordlist constant names
 create texts 2048 8 * allot
 
 : text ( n -- addr u ) 8 * texts + count ;
-: name-all ( -- ) 2048 0 do i 7919 * 0 <# #s 'w' hold #> texts i 8 * + >r 7 min r> place loop ;
+: name-all ( -- ) 2048 0 do i 37 * 0 <# #s 'w' hold #> texts i 8 * + place loop ;
 : define-half ( -- ) names set-current 2048 0 do i text nextname create 2 +loop definitions ;
 
 : main ( -- n )

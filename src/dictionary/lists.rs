@@ -57,6 +57,23 @@ impl Default for Lists {
     }
 }
 
+/// All of up to eight bytes in one number, without a loop. Equal lengths put bytes in equal places.
+#[inline]
+fn pack(bytes: &[u8]) -> u64 {
+    match (bytes.first_chunk(), bytes.last_chunk(), bytes) {
+        (Some(&first), Some(&last), _) => {
+            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+        }
+        (_, _, []) => 0,
+        _ => u32::from_le_bytes([bytes[0], bytes[bytes.len() / 2], bytes[bytes.len() - 1], 0]).into(),
+    }
+}
+
+#[inline]
+fn is_identical(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && if a.len() <= 8 { pack(a) == pack(b) } else { a == b }
+}
+
 /// Sets the bit that tells letters' cases apart, in every byte, so both cases hash alike.
 #[inline]
 fn hash_name(name: &[u8]) -> u64 {
@@ -65,7 +82,7 @@ fn hash_name(name: &[u8]) -> u64 {
     };
     let (chunks, rest) = name.as_chunks::<8>();
     let whole = chunks.iter().fold(name.len() as u64, |hash, chunk| mix(hash, u64::from_le_bytes(*chunk)));
-    mix(whole, rest.iter().fold(0, |chunk, &byte| chunk << 8 | u64::from(byte)))
+    mix(whole, pack(rest))
 }
 
 #[inline]
@@ -132,11 +149,11 @@ impl Lists {
         self.links.get(word.index())?.hidden
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_named(lists: &[List], word: &Word, list: ListId, name: &[u8]) -> bool {
         word.list == list
-            && word.name.eq_ignore_ascii_case(name)
-            && (!lists[list.0 as usize].case_sensitive || *word.name == *name)
+            && (is_identical(&word.name, name)
+                || !lists[list.0 as usize].case_sensitive && word.name.eq_ignore_ascii_case(name))
     }
 
     #[inline]

@@ -111,6 +111,7 @@ impl Forth {
             );
             return Err(self.fail(Throw::NOT_CREATED, message));
         }
+        self.note_patch(word, action);
         let uses_return_stack = self.dictionary[action].uses_return_stack;
         let entry = &mut self.dictionary[word];
         (entry.meaning, entry.optimizer, entry.uses_return_stack) =

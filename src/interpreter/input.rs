@@ -203,6 +203,15 @@ impl Forth {
         Ok(found)
     }
 
+    /// In a file, passes over the coming lines up to one that has this byte.
+    pub fn skip_lines_without(&mut self, byte: u8) {
+        if let SourceKind::File { file, next, .. } = &mut self.input.source.kind {
+            let rest = self.sources.text(*file).get(*next..).unwrap_or_default();
+            let before = &rest[..memchr::memchr(byte, rest).unwrap_or(rest.len())];
+            *next += memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+        }
+    }
+
     /// Whether this is the last line of a file that has anything in it.
     pub fn is_at_last_line(&self) -> bool {
         let SourceKind::File { file, next, .. } = self.input.source.kind else { return false };

@@ -1,7 +1,7 @@
 //! Taking the dictionary back to an earlier state.
 
 use super::Forth;
-use crate::dictionary::ListId;
+use crate::dictionary::{ListId, Meaning, Word};
 use crate::ir::WordId;
 use crate::runtime::{Area, Cell, Outcome, Throw};
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ struct Mark {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
     marks: Vec<Mark>,
+    /// Words that were given a newer word to run, which may be forgotten before they are.
+    patched: Vec<WordId>,
     /// The files that REQUIRE will not load again, each with how many came before it.
     included: std::collections::HashMap<std::ffi::OsString, usize, foldhash::fast::FixedState>,
 }
@@ -34,6 +36,29 @@ impl Forth {
     pub fn note_included(&mut self, file: PathBuf) {
         let earlier = self.history.included.len();
         self.history.included.entry(file.into()).or_insert(earlier);
+    }
+
+    /// Notes that `word` now runs `action` in some way.
+    pub fn note_patch(&mut self, word: WordId, action: WordId) {
+        if action > word && self.history.patched.last() != Some(&word) {
+            self.history.patched.push(word);
+        }
+    }
+
+    /// Takes from the words that stay their references to `first` and later words.
+    fn undo_patches(&mut self, first: WordId) {
+        self.history.patched.retain(|&word| word < first);
+        for &word in &self.history.patched {
+            let Word { meaning, compilation, optimizer, to_method, .. } = &mut self.dictionary[word];
+            for slot in [compilation, optimizer, to_method] {
+                slot.take_if(|action| *action >= first);
+            }
+            if let Meaning::Created { action, .. } = meaning
+                && action.take_if(|action| *action >= first).is_some()
+            {
+                self.native.invalidate(&self.dictionary, &mut self.machine, word);
+            }
+        }
     }
 
     /// Notes the present state, and gives the number by which to return to it.
@@ -90,6 +115,7 @@ impl Forth {
         marks.truncate(marks.partition_point(|mark| mark.first < first));
         self.compiler.latest = self.compiler.latest.filter(|&latest| latest < first);
         self.set(Cell::Epoch, self.get(Cell::Epoch) + 1);
+        self.undo_patches(first);
         let kept = self.native.forget(&self.dictionary, &mut self.machine, first);
         self.dictionary.forget(&mut self.machine, first, kept);
         Ok(())

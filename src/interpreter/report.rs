@@ -42,12 +42,10 @@ pub(super) struct Errors {
 }
 
 impl Errors {
-    /// A line has ended well, so a later THROW is a new error. Only ABORT" has a text worth keeping.
+    /// A line has ended well, so a later THROW is a new error.
     #[inline]
     pub fn settle(&mut self) {
-        if self.last.code != Throw::ABORT_MESSAGE.code {
-            self.last.code = 0;
-        }
+        self.last.code = 0;
     }
 }
 
@@ -114,7 +112,9 @@ impl Forth {
     #[cold]
     pub(super) fn report_unwind(&mut self, Unwind { code, thrown }: Unwind) -> Throw {
         // `catch throw` passes an error on, and its first report says more than a new one would.
-        let passed_on = self.errors.last.code == code && self.errors.last.message.is_some();
+        let passed_on = self.errors.last.code == code
+            && self.errors.last.message.is_some()
+            && code != Throw::ABORT_MESSAGE.code;
         if let Some(thrown) = thrown.filter(|thrown| thrown.fault.is_some() || !passed_on) {
             self.note(code, thrown);
         }
@@ -137,6 +137,7 @@ impl Forth {
             message: bad_address
                 .map(|(_, address)| format!("invalid memory address ${address:X}"))
                 .or(explanation)
+                .or_else(|| self.abort_text(code))
                 .or_else(|| self.declared_message(code)),
             position: source.token,
             evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),
@@ -158,6 +159,12 @@ impl Forth {
         [self.machine.data(), self.machine.floats(), self.machine.locals()]
             .iter()
             .for_each(|stack| stack.clear());
+    }
+
+    fn abort_text(&self, code: i64) -> Option<String> {
+        let text = self.machine.memory.bytes(self.get(Cell::AbortText), self.get(Cell::AbortLength)).ok()?;
+        (code == Throw::ABORT_MESSAGE.code && !text.is_empty())
+            .then(|| String::from_utf8_lossy(&text).into_owned())
     }
 
     /// The message that `exception` gave a code. Its table holds an address and a length for each.

@@ -33,6 +33,9 @@ pub enum Cell {
     Here,
     Block,
     Warnings,
+    /// With the next, the text of the last ABORT" as `2!` stores it.
+    AbortLength,
+    AbortText,
     Context,
     Current,
     SourcePath,

@@ -94,6 +94,7 @@ pub static WORDS: WordSet = WordSet {
 
 fn attach(forth: &mut Forth, slot: fn(&mut Word) -> &mut Option<WordId>) -> Outcome {
     let action = forth.pop_xt()?;
+    forth.latest().map(|word| forth.note_patch(word, action))?;
     forth.change_latest(|word| *slot(word) = Some(action))
 }
 

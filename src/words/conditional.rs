@@ -2,7 +2,7 @@
 
 use crate::interpreter::builtin::{WordSet, word};
 use crate::interpreter::{Extension, Forth, Place};
-use crate::runtime::{Outcome, Throw};
+use crate::runtime::{Bytes, Outcome, Throw};
 
 /// The words that open a structure, the one in its middle, and those that close it.
 struct Brackets(&'static [&'static str], &'static str, &'static [&'static str]);
@@ -108,10 +108,8 @@ fn repeat(forth: &mut Forth, again: Loop) -> Outcome {
 /// Skips past the middle or the end of the structure at this level.
 fn skip(forth: &mut Forth, Brackets(openers, middle, closers): Brackets) -> Outcome {
     let (start, mut depth) = (forth.input.source.token, 0usize);
-    while let Some(name) = forth.next_name()? {
-        let is = |words: &[&str]| {
-            name[0] == b'[' && words.iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
-        };
+    while let Some(name) = next_bracketed(forth)? {
+        let is = |words: &[&str]| words.iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()));
         if is(openers) {
             depth += 1;
         } else if depth == 0 && (is(closers) || is(&[middle])) {
@@ -122,4 +120,18 @@ fn skip(forth: &mut Forth, Brackets(openers, middle, closers): Brackets) -> Outc
     }
     let message = format!("the input ends before this has its {}", closers[0].to_uppercase());
     Err(forth.fail_at(Throw::OPEN_CONDITIONAL, message, start))
+}
+
+/// The next name that starts with `[`, from a later line if need be.
+fn next_bracketed(forth: &mut Forth) -> Outcome<Option<Bytes>> {
+    loop {
+        match forth.parse_name() {
+            name if name.first() == Some(&b'[') => return Ok(Some(name)),
+            name if !name.is_empty() => continue,
+            _ => forth.skip_lines_without(b'['),
+        }
+        if !forth.refill()? {
+            return Ok(None);
+        }
+    }
 }

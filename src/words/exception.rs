@@ -25,17 +25,14 @@ pub static WORDS: WordSet = WordSet {
                 let message = parse_string(forth)?;
                 forth.branch_forward(Prim::BRANCH_IF_ZERO)?;
                 forth.compile_string(&message)?;
-                forth.compile_builtin("(abort\")")?;
-                // Never reached, but it tells the optimiser that this path is rare and ends here.
+                forth.compile_builtin("(abort-text)")?;
+                forth.compile_builtin("2!")?;
                 forth.compile_literal(Throw::ABORT_MESSAGE.code)?;
                 forth.compile(Prim::THROW, 0)?;
                 then(forth)
             },
         )
         .compile_only(),
-        word("(abort\")", "( addr u -- )", "Internal: throw -2 with a message.", |forth| {
-            let message = forth.pop_bytes()?;
-            Err(forth.fail(Throw::ABORT_MESSAGE, String::from_utf8_lossy(&message)))
-        }),
+        variable("(abort-text)", Cell::AbortLength, "Internal: the text of the last ABORT\"."),
     ],
 };

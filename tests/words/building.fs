@@ -61,3 +61,8 @@ animal class  cell var tricks  end-class dog
 :noname legs @ ; animal defines noise
 :noname [ animal :: noise ] 10 * ; dog defines noise
 t{ animal new 2 over legs ! noise  dog new 4 over legs ! 1 over tricks ! noise -> 2 40 }t
+
+\ A word that outlives its action is plain data again.
+create survivor  marker gone
+:noname drop 1 ; ' survivor make-latest set-does>  [: drop 2 lit, ;] set-optimizer
+t{ survivor gone survivor :noname survivor ; execute -> 1 ' survivor >body dup }t

@@ -48,3 +48,7 @@ t{ : newest ; latest latestxt -> ' newest dup }t
 t{ :noname ; latestxt = latest -> true 0 }t
 : strings [ comp' s" postpone, ] ; immediate
 t{ :noname strings abc" ; execute nip -> 3 }t
+
+\ Short names that differ in one place only
+1 constant aab  2 constant abb  3 constant aaaab  4 constant aaabb  5 constant aaaaaaaab
+t{ AAB abb aaaab AAAbb aaaaaaaaB -> 1 2 3 4 5 }t

@@ -110,7 +110,7 @@ pub fn include_file(forth: &mut Forth, name: &[u8]) -> Outcome {
     let path = find_source(forth, name);
     if let Some(text) = library::source(name).filter(|_| !path.exists()) {
         let file = forth.sources.add(&Path::new("<pathforth>").join(&path), text.as_bytes().into(), 1);
-        forth.note_included(path);
+        forth.note_included(path::identity(&path));
         return forth.with_file(file, -1, Forth::interpret_lines);
     }
     let id = open_path(forth, path.clone(), READ_ONLY, false)

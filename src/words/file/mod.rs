@@ -13,11 +13,10 @@ use super::copies::push_on_heap;
 use super::process::{note_status, shell};
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{WordSet, word};
-use crate::runtime::os::Interruptible;
 use crate::runtime::{Outcome, Throw};
 use std::ffi::OsStr;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::OpenOptionsExt;
@@ -74,6 +73,8 @@ pub static WORDS: WordSet = WordSet {
             |forth| {
                 let arguments = forth.pop_all()?;
                 let line = read_into(forth, arguments, |reader, buffer| stream::read_line(reader, buffer));
+                forth.console.lines_read +=
+                    usize::from(arguments[2] == STANDARD_INPUT && matches!(line, Ok(Some(_))));
                 push_results(forth, line.map(|line| line.map_or([0, 0], |length| [length as i64, -1])))
             },
         ),
@@ -87,17 +88,17 @@ pub static WORDS: WordSet = WordSet {
         }),
         word("write-file", "( addr u fileid -- ior )", "Write a string.", |forth| {
             let (id, text) = (forth.pop()?, forth.pop_bytes()?);
-            let written = table::write(forth, id, &text)?;
+            let written = table::write(forth, id, [&text])?;
             push_ior(forth, written)
         }),
         word("write-line", "( addr u fileid -- ior )", "Write a string and a line feed.", |forth| {
             let (id, text) = (forth.pop()?, forth.pop_bytes()?);
-            let written = table::write(forth, id, &text)?.and(table::write(forth, id, b"\n")?);
+            let written = table::write(forth, id, [&text, b"\n"])?;
             push_ior(forth, written)
         }),
         word("emit-file", "( c fileid -- ior )", "Write one byte.", |forth| {
             let [byte, id] = forth.pop_all()?;
-            let written = table::write(forth, id, &[byte as u8])?;
+            let written = table::write(forth, id, [&[byte as u8]])?;
             push_ior(forth, written)
         }),
         word("flush-file", "( fileid -- ior )", "Write out a file's buffer.", |forth| {
@@ -156,7 +157,7 @@ pub static WORDS: WordSet = WordSet {
             let path = pop_path(forth)?;
             let mut text = Vec::new();
             File::open(&path)
-                .and_then(|file| Interruptible(file).read_to_end(&mut text))
+                .and_then(|file| Stream::new(path.clone(), file, false).read_to_end(&mut text))
                 .map_err(|error| cannot_read(forth, &path, &error))?;
             push_on_heap(forth, &text)
         }),
@@ -205,12 +206,17 @@ fn cannot_read(forth: &mut Forth, path: &std::path::Path, error: &io::Error) -> 
 /// Pushes the results and zero, or zeros and the ior.
 #[inline]
 fn push_results<const N: usize>(forth: &mut Forth, results: io::Result<[i64; N]>) -> Outcome {
-    let (results, code) = results.map_or_else(|error| ([0; N], ior(&error).code), |results| (results, 0));
-    if code != 0 {
-        forth.explain(Throw::new(code), Throw::new(code).description());
-    }
+    let (results, code) =
+        results.map_or_else(|error| ([0; N], note_failure(forth, error)), |results| (results, 0));
     forth.push_all(results)?;
     forth.push(code)
+}
+
+/// Gives the ior, and makes sure that an earlier one's explanation is not taken for its own.
+#[cold]
+fn note_failure(forth: &mut Forth, error: io::Error) -> i64 {
+    forth.explain(ior(&error), ior(&error).description());
+    ior(&error).code
 }
 
 #[inline]

@@ -55,7 +55,14 @@ pub fn search(forth: &mut Forth, path: i64, name: &[u8]) -> Option<PathBuf> {
     candidates.find(is_file)
 }
 
-/// Two names of one file give the same result.
+/// The absolute name without `..`. As in Gforth, symbolic links are not followed.
 pub fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_default().components() {
+        match part {
+            Component::ParentDir => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain
 }

@@ -88,6 +88,6 @@ fn write(forth: &mut Forth, bytes: &[u8]) -> Outcome {
             text.extend_from_slice(bytes);
             Ok(())
         }
-        &mut Destination::File(id) => table::write(forth, id, bytes)?.map_err(|error| ior(&error)),
+        &mut Destination::File(id) => table::write(forth, id, [bytes])?.map_err(|error| ior(&error)),
     }
 }

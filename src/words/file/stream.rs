@@ -2,7 +2,7 @@
 
 use crate::runtime::os::Interruptible;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::process::Child;
 
@@ -71,6 +71,16 @@ impl Stream {
             Err(error) if error.kind() == io::ErrorKind::NotSeekable => Ok(()),
             outcome => outcome.map(|_| self.reader.consume(ahead)),
         }
+    }
+
+    /// Appends the rest, in one read if the file knows its size.
+    pub fn read_to_end(&mut self, text: &mut Vec<u8>) -> io::Result<usize> {
+        if self.file()?.metadata()?.is_file() {
+            text.extend_from_slice(self.reader.buffer());
+            self.reader.consume(self.reader.buffer().len());
+            return self.reader.get_mut().0.read_to_end(text);
+        }
+        self.reader.read_to_end(text)
     }
 
     pub fn position(&mut self) -> io::Result<u64> {

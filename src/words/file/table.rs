@@ -3,8 +3,8 @@
 //! An id holds a slot and a serial number, so one that was closed never reaches a later file.
 
 use super::stream::Stream;
-use crate::interpreter::{Extension, Forth, SourceKind};
-use crate::runtime::{Outcome, Throw};
+use crate::interpreter::{Extension, Forth, Input, SourceKind};
+use crate::runtime::{Outcome, Throw, terminal};
 use std::io::{self, BufRead, Write};
 
 const SLOT_BITS: u32 = 24;
@@ -101,7 +101,7 @@ pub fn ior(error: &io::Error) -> Throw {
     Throw::new(-512 - i64::from(error.raw_os_error().unwrap_or(libc::EINVAL)))
 }
 
-/// Writes out what is buffered, for another process to see. A file's own errors wait for its next use.
+/// Writes out what is buffered, for another process to see.
 pub fn flush_files(forth: &mut Forth) -> Outcome {
     let flushed = forth.state::<Files>().finish();
     flushed.map_err(|error| forth.output_failed(error)).and_then(|()| forth.flush_output())
@@ -116,14 +116,27 @@ pub fn with_stream<T>(
 ) -> io::Result<T> {
     let (files, memory, input) = forth.state_with_input::<Files>();
     let stream = files.get(id)?;
-    let Some(start) = stream.included_at else { return action(stream, memory) };
+    match stream.included_at {
+        Some(start) => with_source_stream(stream, start, input, id, |stream| action(stream, memory)),
+        None => action(stream, memory),
+    }
+}
+
+#[cold]
+fn with_source_stream<T>(
+    stream: &mut Stream,
+    start: u64,
+    input: &mut Input,
+    id: i64,
+    action: impl FnOnce(&mut Stream) -> io::Result<T>,
+) -> io::Result<T> {
     let Some(SourceKind::File { next, .. }) =
         input.all_mut().find(|source| source.id == id).map(|source| &mut source.kind)
     else {
-        return action(stream, memory);
+        return action(stream);
     };
     stream.reposition(start + *next as u64)?;
-    let outcome = action(stream, memory);
+    let outcome = action(stream);
     *next = stream.position()?.saturating_sub(start) as usize;
     outcome
 }
@@ -137,6 +150,7 @@ pub fn read_into<T>(
 ) -> io::Result<T> {
     let bad_address = |_| io::Error::from_raw_os_error(libc::EFAULT);
     if id == STANDARD_INPUT {
+        terminal::restore();
         return read(
             forth.console.reader()?,
             forth.machine.memory.bytes_mut(address, length).map_err(bad_address)?,
@@ -153,18 +167,22 @@ pub fn read_to_end(forth: &mut Forth, id: i64) -> io::Result<Vec<u8>> {
     if id == STANDARD_INPUT {
         forth.console.reader()?.read_to_end(&mut text)?;
     } else {
-        with_stream(forth, id, |stream, _| stream.reader()?.read_to_end(&mut text))?;
+        with_stream(forth, id, |stream, _| stream.read_to_end(&mut text))?;
     }
     Ok(text)
 }
 
 /// A closed pipe on standard output ends the program, as it does for TYPE.
 #[inline]
-pub fn write(forth: &mut Forth, id: i64, bytes: &[u8]) -> Outcome<io::Result<()>> {
+pub fn write<const N: usize>(forth: &mut Forth, id: i64, parts: [&[u8]; N]) -> Outcome<io::Result<()>> {
     let outcome = match id {
-        STANDARD_OUTPUT => forth.console.write(bytes),
-        STANDARD_ERROR => forth.console.flush().and_then(|()| io::stderr().write_all(bytes)),
-        _ => return Ok(with_stream(forth, id, |stream, _| stream.write(bytes))),
+        STANDARD_OUTPUT => parts.iter().try_for_each(|part| forth.console.write(part)),
+        STANDARD_ERROR => forth.console.flush().and_then(|()| io::stderr().write_all(&parts.concat())),
+        _ => {
+            return Ok(with_stream(forth, id, |stream, _| {
+                parts.iter().try_for_each(|part| stream.write(part))
+            }));
+        }
     };
     match outcome {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(forth.output_failed(error)),
