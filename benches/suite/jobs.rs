@@ -93,7 +93,7 @@ pub fn suites() -> Outcome<Vec<(&'static str, Vec<Job>)>> {
 
 /// Loads the whole Forth Foundation Library, if `FFL` names it.
 pub fn foundation_library() -> Option<Job> {
-    let (folder, code) = (env::var_os("FFL")?.into(), "fpath path+ . include ffl/ffl.fs".into());
+    let (folder, code) = (env::var_os("FFL")?.into(), "fpath path+ ~+ include ffl/ffl.fs".into());
     Some(Job { name: "Forth Foundation Library".into(), folder, options: &["-m", "16M"], code, answers: &[] })
 }
 

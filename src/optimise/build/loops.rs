@@ -113,6 +113,10 @@ impl Builder<'_, '_> {
         };
         let block = self.graph.add_block(entering.as_ref().is_some_and(|path| self.graph[path.block].rare));
         (path.block, path.tested) = (block, None);
+        if !depths.fixed {
+            // What it needs was reckoned along paths that may never be taken.
+            path.borrowed = path.counts();
+        }
         for slot in path.slots_mut() {
             let parameter = self.graph.add_parameter(block, self.graph[*slot].bank);
             self.entered_with.insert(parameter, std::mem::replace(slot, parameter));

@@ -16,7 +16,7 @@ pub struct Path {
     pub block: BlockId,
     /// The items above the real data and float stacks, the deepest first.
     pub items: [Items; 2],
-    /// How many of the deepest items were popped only to match another path, and are still untouched.
+    /// How many of the deepest items were popped only in case some path needs them, and are still untouched.
     pub borrowed: [usize; 2],
     pub returns: Items,
     pub locals: Items,
