@@ -3,6 +3,6 @@
 : pictured ( n -- u ) dup abs 0 <# #s rot sign #> nip ;
 
 : main ( -- n )
-    0 2000000 0 do i 7919 * dup . dup negate 12 .r dup i d. pictured + loop ;
+    0 600000 0 do i 7919 * dup . dup negate 12 .r dup i d. pictured + loop ;
 
-main 20596899 <> throw
+main 5859685 <> throw

@@ -6,6 +6,6 @@
     2dup s" lazy" search drop nip >r  2dup 'j' scan nip >r  2dup bl skip nip >r
     2dup -trailing nip >r  s" the quick brown cat" compare r> + r> + r> + r> + ;
 
-: main ( -- n ) 0 5000000 0 do line i 7 and /string measure + loop ;
+: main ( -- n ) 0 1500000 0 do line i 7 and /string measure + loop ;
 
-main 631875000 <> throw
+main 189562500 <> throw
