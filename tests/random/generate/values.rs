@@ -14,6 +14,7 @@ pub const STATEMENTS: &[Choice] = &[
     (4, Generator::rule),
     (2, Generator::division),
     (9, Generator::store),
+    (3, Generator::overlap),
     (6, Generator::float_statement),
     (4, Generator::local_statement),
     (2, |generator| generator.take(&["note", "note", "."])),
@@ -167,6 +168,15 @@ impl Generator {
                 self.take(&[&format!("{address} {store}")])
             }
         }
+    }
+
+    /// A store between two fetches of a place that it may cover in part.
+    fn overlap(&mut self) {
+        let base = self.any(&["table", "v0", "x0 7 and cells table +"]);
+        let [fetch, store] = [["@", "@", "c@", "w@", "l@"], ["!", "+!", "c!", "w!", "l!"]]
+            .map(|words| format!("{base} {} + {}", self.rng.u8(..=9), self.any(&words)));
+        let value = self.literal();
+        self.cells(format!("{fetch} note {value} {store} {fetch}"), 1);
     }
 
     fn primitive(&mut self, prim: Prim) {
