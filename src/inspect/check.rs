@@ -6,7 +6,9 @@ use crate::dictionary::Meaning;
 use crate::interpreter::Forth;
 use crate::ir::{Position, WordId};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use foldhash::{HashMap, HashSet};
 use std::ops::Range;
+use std::rc::Rc;
 
 pub struct Checked {
     pub diagnostics: Vec<String>,
@@ -15,25 +17,56 @@ pub struct Checked {
 
 /// Checks the colon definitions that the program has made, with their DOES> parts and quotations.
 pub fn check(forth: &Forth, colour: bool) -> Checked {
-    let (mut effects, mut diagnostics) = (Effects::new(forth), Vec::new());
-    let (mut all, mut judged, mut uncommented) = (0, 0, 0);
-    for word in (0..forth.dictionary.count() as u32).map(WordId).filter(|&word| is_written(forth, word)) {
-        let Some(finding) = effects.of(word) else { continue };
-        all += 1;
-        judged += usize::from(finding.verdict != Verdict::Unjudged);
-        uncommented += usize::from(finding.verdict != Verdict::Unjudged && finding.comment.is_none());
-        diagnostics.extend(diagnose(forth, word, &finding, colour));
-    }
+    let mut effects = Effects::new(forth);
+    let words = (0..forth.dictionary.count() as u32).map(WordId).filter(|&word| is_written(forth, word));
+    let mut findings: Vec<_> = words.filter_map(|word| Some((word, effects.of(word)?))).collect();
+    let (all, bundles) = (findings.len(), bundles(&findings));
+    findings.retain(|(_, finding)| {
+        finding.verdict != Verdict::Unjudged && !too_narrow(finding).any(|name| bundles.contains(name))
+    });
+    let (judged, commented) =
+        (findings.len(), findings.iter().filter(|(_, finding)| finding.comment.is_some()).count());
+    let diagnostics: Vec<_> =
+        findings.iter().filter_map(|(word, finding)| diagnose(forth, *word, finding, colour)).collect();
     let problems = match diagnostics.len() {
         0 => "no problems".into(),
         1 => "1 problem".into(),
         count => format!("{count} problems"),
     };
-    let commented = judged - uncommented;
     let summary = format!(
         "judged {judged} of {all} definitions, {commented} of them against a stack comment: {problems}"
     );
     Checked { diagnostics, summary }
+}
+
+fn too_narrow(finding: &Finding) -> impl Iterator<Item = &str> {
+    let contradicted = finding.comment.iter().filter(|_| finding.verdict == Verdict::Contradicts);
+    contradicted.flat_map(|comment| comment.names_too_narrow(&finding.outcomes()[0]))
+}
+
+/// The names that the program's comments use for several cells at once: those that more than one
+/// definition needs to be wider, and that none bears out as a single cell.
+fn bundles(findings: &[(WordId, Rc<Finding>)]) -> HashSet<String> {
+    let mut needed = HashMap::<&str, usize>::default();
+    for (_, finding) in findings {
+        too_narrow(finding)
+            .collect::<HashSet<_>>()
+            .into_iter()
+            .for_each(|name| *needed.entry(name).or_default() += 1);
+    }
+    let sound = findings.iter().filter(|(_, finding)| finding.verdict == Verdict::Sound);
+    sound
+        .flat_map(|(_, finding)| &finding.comment)
+        .flat_map(|comment| comment.names())
+        .for_each(|name| _ = needed.remove(name));
+    let is_usual = |name: &str| {
+        name.len() <= 2 || matches!(name, "flag" | "addr" | "c-addr" | "a-addr" | "char" | "ior")
+    };
+    needed
+        .into_iter()
+        .filter(|&(name, count)| count > 1 && !is_usual(name))
+        .map(|(name, _)| name.into())
+        .collect()
 }
 
 /// Words such as 2CONSTANT make colon definitions too, all of whose code comes from one name.
@@ -100,7 +133,7 @@ fn excerpt<'a>(
     let offset =
         |position: Position| String::from_utf8_lossy(&bytes[..(position.0 - first.0) as usize]).len();
     Some((
-        String::from_utf8_lossy(bytes).into(),
+        String::from_utf8_lossy(bytes).replace('\r', " "),
         spans.map(|span| offset(span.start)..offset(span.end)),
         location,
     ))

@@ -56,7 +56,7 @@ impl Tally {
             let address = sample.address.wrapping_sub(sample.in_rust.into());
             let piece = placed.get(placed.partition_point(|&piece| pieces[piece].addresses.end <= address));
             let piece = piece.filter(|&&piece| pieces[piece].addresses.contains(&address));
-            let site = piece.map(|&piece| (piece, pieces[piece].step_at(address)));
+            let site = piece.map(|&piece| (piece, pieces[piece].step_before(sample.address)));
             tally.add(&owners(forth, sample, site.map(|(piece, step)| (&pieces[piece], step))));
             site.filter(|_| !sample.in_rust)
                 .into_iter()

@@ -71,9 +71,20 @@ impl Record {
 }
 
 impl Piece {
-    /// The index of the step whose code holds an address.
-    pub fn step_at(&self, address: usize) -> usize {
-        self.steps.partition_point(|&(_, end)| self.addresses.start + end as usize <= address)
+    /// The index of the step that ran last before the instruction at `next`, as far as that is known.
+    /// An interrupt waits for a slow instruction to finish, so that is the one to blame.
+    pub fn step_before(&self, next: usize) -> usize {
+        let holding = |address: usize| {
+            self.steps.partition_point(|&(_, end)| self.addresses.start + end as usize <= address)
+        };
+        let (earlier, own) = (holding(next - 1), holding(next).min(self.steps.len() - 1));
+        let is_label =
+            |(step, _): &(Step, u32)| self.body.ops[step.covers()].iter().any(|op| op.prim == Prim::LABEL);
+        if self.steps[earlier..own].iter().any(is_label) && self.host_of(earlier).is_none() {
+            own
+        } else {
+            earlier
+        }
     }
 
     /// The word that a step came from, then those that this was inlined into.

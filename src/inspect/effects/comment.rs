@@ -26,8 +26,26 @@ enum Item {
     Many,
 }
 
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '\'')
+}
+
+/// Some authors go straight on from the outputs with a sentence.
+fn without_prose(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let is_lower = |word: &str| word.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let starts_sentence = |[dash, first, second, _]: &[&str; 4]| {
+        *dash == "--"
+            && first
+                .strip_prefix(|c: char| c.is_ascii_uppercase())
+                .is_some_and(|rest| rest.len() > 1 && is_lower(rest))
+            && is_lower(second)
+    };
+    words[..words.array_windows().position(starts_sentence).map_or(words.len(), |dash| dash + 1)].join(" ")
+}
+
 fn item(name: &str) -> Option<Item> {
-    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '\'');
+    let stem = stem(name);
     let is_wrapped =
         |open: char, close: char| name.len() > 2 && name.starts_with(open) && name.ends_with(close);
     let is_double = |stem: &str| matches!(stem, "d" | "ud" | "xd" | "+d" | "du");
@@ -39,6 +57,7 @@ fn item(name: &str) -> Option<Item> {
         _ if name.starts_with('"') || name.ends_with('"') || is_wrapped('\'', '\'') => return None,
         _ if is_wrapped('<', '>') => Item::Name,
         _ if name.contains("..")
+            || name.ends_with("-sys")
             || name.contains('…')
             || name.contains('[') && !name.contains("[]") && !name.ends_with(']') =>
         {
@@ -100,6 +119,8 @@ pub struct Comment {
     stacks: [Option<[Vec<Item>; 2]>; 2],
     /// It speaks of the return stack or of compiling.
     has_other_parts: bool,
+    /// The names of the inputs and of the outputs, without digits or primes at their ends.
+    names: [Vec<String>; 2],
 }
 
 impl Comment {
@@ -115,8 +136,15 @@ impl Comment {
 
     /// Reads the comments, or the list of locals with a `--`, that `text` starts with.
     pub fn parse(text: &[u8], start: Position, may_start_lower: bool) -> Option<Comment> {
-        let (mut comment, mut next) =
-            (Comment { span: start..start, stacks: [None, None], has_other_parts: false }, 0);
+        let (mut comment, mut next) = (
+            Comment {
+                span: start..start,
+                stacks: [None, None],
+                has_other_parts: false,
+                names: Default::default(),
+            },
+            0,
+        );
         while let Some((skipped, opener)) = names(&text[next..]).next() {
             let (is_first, begin) = (comment.stacks == [None, None], next + skipped);
             let closer = match opener {
@@ -132,7 +160,7 @@ impl Comment {
             if is_lower && !may_start_lower {
                 break;
             }
-            let inside = String::from_utf8_lossy(inside).to_lowercase();
+            let inside = without_prose(&String::from_utf8_lossy(inside)).to_lowercase();
             match closer {
                 b')' => comment.add(&inside),
                 b'}' => comment.add(&locals_as_comment(&inside)),
@@ -174,13 +202,19 @@ impl Comment {
                 let (mut stack, mut quoted) = (first, false);
                 for &word in words {
                     let is_text = quoted;
+                    self.names[side].push(stem(word).into());
                     quoted ^= word.matches('"').count() % 2 == 1;
                     match word {
                         "f:" => stack = 1,
                         "s:" | "d:" => stack = 0,
                         _ if is_text => {}
-                        // A second effect follows, as an alternative.
-                        _ if is_dash(&word) => stacks[stack].get_or_insert_default()[side].push(Item::Many),
+                        // A second effect, text as a result, or bars of two kinds.
+                        _ if is_dash(&word)
+                            || side == 1 && word.starts_with('"')
+                            || word.len() > 2 && word.contains('|') && words.contains(&"|") =>
+                        {
+                            stacks[stack].get_or_insert_default()[side].push(Item::Many)
+                        }
                         _ => stacks[stack].get_or_insert_default()[side].extend(items(word)),
                     }
                 }
@@ -196,6 +230,20 @@ impl Comment {
     /// Whether it gives numbers of items that code can be held to.
     pub fn is_countable(&self) -> bool {
         !self.has_other_parts && self.items().all(|item| item != Item::Many)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().flatten().map(String::as_str)
+    }
+
+    /// The names that would make an outcome fit if they stood for several cells.
+    pub fn names_too_narrow(&self, outcome: &Outcome) -> impl Iterator<Item = &str> {
+        let stated = self.shapes(0, Reading::USUAL)[0];
+        let excess = [outcome.inputs[0] - stated[0], outcome.inputs[0] + outcome.change[0] - stated[1]];
+        self.names().filter(move |&name| {
+            let stands = |side: usize| self.names[side].iter().any(|own| own == name);
+            (0..2).all(|side| excess[side] >= 0 && (excess[side] > 0) == stands(side))
+        })
     }
 
     pub fn has_alternatives(&self) -> bool {
@@ -253,6 +301,7 @@ impl Comment {
             inputs: [taken, floats_taken],
             change: [Reading::USUAL.width(items) - taken, floats_left - floats_taken],
             top: if let Some(&Item::Cell(value)) = items.last() { value } else { Value::ANY },
+            doubtful: false,
             position: self.span.start,
         };
         Some(outputs.split(|item| *item == Item::Bar).map(outcome).collect())

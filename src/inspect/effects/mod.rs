@@ -17,6 +17,7 @@ use foldhash::HashMap;
 use paths::Paths;
 use state::Value;
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 /// A callee up to this length is followed with its caller's values, as `?dup` and `throw` need.
@@ -32,6 +33,8 @@ pub struct Outcome {
     pub inputs: [i32; 2],
     pub change: [i32; 2],
     top: Value,
+    /// It may rest on a result that the program knows a callee will not give.
+    doubtful: bool,
     pub position: Position,
 }
 
@@ -42,6 +45,7 @@ impl Outcome {
             return outcomes.push(self);
         };
         old.inputs = [0, 1].map(|stack| old.inputs[stack].max(self.inputs[stack]));
+        old.doubtful &= self.doubtful;
         old.top = old.top.either(self.top).unwrap_or(Value::ANY);
     }
 }
@@ -132,7 +136,8 @@ impl Finding {
 
     /// Whether those are all the ways in which the word returns.
     pub fn is_complete(&self) -> bool {
-        !self.paths.incomplete && !self.paths.irregular && self.paths.drifts == [None, None]
+        let Paths { incomplete, irregular, measures, .. } = self.paths;
+        !(incomplete || irregular || measures) && self.paths.drifts == [None, None]
     }
 }
 
@@ -192,6 +197,11 @@ impl<'a> Effects<'a> {
         outcomes.as_deref().and_then(told_apart).map_or(Callee::Unknown, Callee::Known)
     }
 
+    /// Empty for a word of the program.
+    fn built_in_name(&self, word: WordId) -> &'a [u8] {
+        if self.forth.builtins.includes(word) { &self.forth.dictionary[word].name } else { &[] }
+    }
+
     fn word_of(&self, xt: Value) -> Option<WordId> {
         let Value::Number(xt) = xt else { return None };
         self.forth.dictionary.word_at(xt).map(|word| self.forth.dictionary.resolve(word))
@@ -226,9 +236,9 @@ impl<'a> Effects<'a> {
             return if index + 1 == self.open.len() { self.open[index].1.clone() } else { self.stated(word) };
         }
         let is_built_in = self.forth.builtins.includes(word);
-        match (&entry.meaning, &*entry.name) {
-            (_, b"catch") if is_built_in => return Callee::Catch,
-            (_, b"bye" | b"(bye)" | b"quit" | b"(unset)" | b"n/a") if is_built_in => {
+        match (&entry.meaning, self.built_in_name(word)) {
+            (_, b"catch") => return Callee::Catch,
+            (_, b"bye" | b"(bye)" | b"quit" | b"(unset)" | b"n/a") => {
                 return Callee::Known(Vec::new());
             }
             (Meaning::Host(_, Some(effect)), _) => {
@@ -238,6 +248,7 @@ impl<'a> Effects<'a> {
                     inputs: effect.inputs.map(i32::from),
                     change,
                     top: Value::ANY,
+                    doubtful: false,
                     position: entry.position,
                 }]);
             }
@@ -283,40 +294,36 @@ fn with_data_address(mut callee: Callee) -> Callee {
 }
 
 fn judge(paths: &Paths, comment: Option<&Comment>, is_does_part: bool) -> Verdict {
-    let Paths { outcomes, incomplete, irregular, drifts, split } = paths;
-    if *irregular || comment.is_some_and(|comment| !comment.is_countable()) {
+    let Paths { outcomes, incomplete, irregular, measures, drifts, split } = paths;
+    if *irregular || *measures || comment.is_some_and(|comment| !comment.is_countable()) {
         return Verdict::Unjudged;
-    }
-    match *drifts {
-        [None, None] => {}
-        // Items that one loop leaves may be meant for another, or for a word that is not known.
-        [Some(end), None] | [None, Some(end)] if comment.is_some() && !incomplete => {
-            return Verdict::Drifts(end);
-        }
-        _ => return Verdict::Unjudged,
     }
     let fits = match comment {
         Some(comment) => comment.admits(outcomes, is_does_part),
-        None if told_apart(outcomes).is_some() => vec![true],
-        None => (0..outcomes.len()).map(|index| index == outcomes.len() / 2).collect(),
+        None if told_apart(outcomes).is_some() => vec![true; outcomes.len()],
+        None => (0..outcomes.len()).map(|index| index == 0).collect(),
     };
-    let Some(stray) = fits.iter().position(|fits| !fits).map(|index| outcomes[index]) else {
-        return match (incomplete, comment) {
-            (true, _) => Verdict::Unjudged,
-            (false, None) => Verdict::Uncommented,
-            (false, Some(_)) => Verdict::Sound,
-        };
-    };
-    // One IF that leaves an item and a later one that takes it may well test the same thing.
+    let (fitting, strays): (Vec<_>, Vec<_>) = outcomes.iter().zip(fits).partition(|(_, fits)| *fits);
+    // One IF or loop that leaves items and a later one that takes them may well count the same thing.
     let is_between = |middle: &Outcome| {
-        outcomes.iter().any(|other| other.change < middle.change)
-            && outcomes.iter().any(|other| other.change > middle.change)
+        let sides = [Ordering::Less, Ordering::Greater];
+        sides.iter().all(|&side| strays.iter().any(|(stray, _)| stray.change.cmp(&middle.change) == side))
     };
-    if outcomes.iter().zip(&fits).any(|(outcome, &fits)| (fits || comment.is_none()) && is_between(outcome)) {
-        Verdict::Unjudged
-    } else if outcomes.len() > 1 && !comment.is_some_and(Comment::has_alternatives) {
-        Verdict::Disagrees(split.unwrap_or(stray.position))
-    } else {
-        Verdict::Contradicts
+    let may_be_meant = match comment {
+        Some(_) => fitting.iter().any(|(outcome, _)| is_between(outcome)),
+        None => outcomes.len() > 2,
+    };
+    let is_doubtful = strays.iter().all(|(stray, _)| stray.doubtful) && !fitting.is_empty();
+    match (*drifts, strays.first()) {
+        ([None, None], None) if !incomplete => comment.map_or(Verdict::Uncommented, |_| Verdict::Sound),
+        ([None, None], None) | ([Some(_), Some(_)], _) => Verdict::Unjudged,
+        (_, Some(_)) if may_be_meant || is_doubtful => Verdict::Unjudged,
+        // Items that a loop leaves may be meant for a word that is not known.
+        ([Some(end), _] | [_, Some(end)], _) if comment.is_some() && !incomplete => Verdict::Drifts(end),
+        ([Some(_), _] | [_, Some(_)], _) => Verdict::Unjudged,
+        (_, Some((stray, _))) if outcomes.len() > 1 && !comment.is_some_and(Comment::has_alternatives) => {
+            Verdict::Disagrees(split.unwrap_or(stray.position))
+        }
+        _ => Verdict::Contradicts,
     }
 }

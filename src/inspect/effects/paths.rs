@@ -23,6 +23,8 @@ pub struct Paths {
     pub incomplete: bool,
     /// It uses the return stack beyond its own part.
     pub irregular: bool,
+    /// It looks at the depth of a stack, and may do anything about it.
+    pub measures: bool,
     /// The end of a loop that grows a stack, and of one that shrinks it.
     pub drifts: [Option<Position>; 2],
     /// The place from which on paths of different depths run together.
@@ -49,6 +51,7 @@ pub fn follow(effects: &mut Effects, ops: &[Op]) -> Paths {
             inputs: state.lowest.map(|lowest| -lowest),
             change: state.depth,
             top: state.top(),
+            doubtful: state.untested > 0,
             position,
         };
         outcome.add_to(&mut walk.paths.outcomes);
@@ -64,6 +67,13 @@ impl Walk<'_, '_> {
             if op.prim == Prim::PERFORM { ops.push(op) } else { op.spell_out(|op| ops.push(op)) }
         });
         loops::find(&ops, 0, &mut labels);
+        let mut ways_in = vec![0; labels.len()];
+        for (index, op) in ops.iter().enumerate() {
+            let falls_in = index == 0 || !matches!(ops[index - 1].prim.traits.flow, Flow::Jump | Flow::Leave);
+            op.label()
+                .into_iter()
+                .for_each(|label| ways_in[label] += usize::from(op.prim != Prim::LABEL || falls_in));
+        }
         let mut seen: Vec<Vec<State>> = vec![Vec::new(); labels.len()];
         let (mut exits, mut pending): (_, Vec<(usize, Path)>) = (Vec::new(), vec![(0, (entry, Vec::new()))]);
         while let Some((index, (mut state, mut entered))) = pending.pop() {
@@ -76,6 +86,9 @@ impl Walk<'_, '_> {
             if let Some(label) = op.target() {
                 let target = labels[label].at.unwrap_or_default() as usize;
                 let flag = if op.prim.traits.flow == Flow::Jump { Value::NonZero } else { state.pop() };
+                if op.prim.traits.flow != Flow::Jump && flag.is_true().is_some() {
+                    state.untested = state.untested.saturating_sub(1);
+                }
                 let jumps_if = op.prim.traits.flow != Flow::JumpIfZero;
                 let onward =
                     state.assuming(flag, !jumps_if).map(|state| (index + 1, (state, entered.clone())));
@@ -91,6 +104,19 @@ impl Walk<'_, '_> {
             }
             match op.prim {
                 Prim::EXIT => exits.push((state, op.position)),
+                // Each value that a small mask leaves is tried, since a CASE may cover them all.
+                Prim::LABEL if ways_in[op.argument as usize] == 1 => match ops[..index] {
+                    [.., Op { prim: Prim::LIT, argument: mask @ 1..16, .. }, last]
+                        if last.prim.name == "and" =>
+                    {
+                        for value in (0..=mask).filter(|value| value & !mask == 0) {
+                            let mut state = state.clone();
+                            state.replace(1, 1, Value::Number(value));
+                            pending.push((index + 1, (state, entered.clone())));
+                        }
+                    }
+                    _ => pending.push((index + 1, (state, entered))),
+                },
                 Prim::LABEL => {
                     let label = op.argument as usize;
                     if labels[label].last_branch_back.is_some()
@@ -129,6 +155,7 @@ impl Walk<'_, '_> {
     }
 
     fn step(&mut self, op: Op, mut state: State, level: usize) -> Vec<State> {
+        self.paths.measures |= matches!(op.prim.name, "sp@" | "fp@");
         match op.prim {
             Prim::LIT => state.push(Value::Number(op.argument)),
             Prim::LOCAL_FETCH if self.tracks_locals => {
@@ -166,8 +193,13 @@ impl Walk<'_, '_> {
     }
 
     fn call(&mut self, word: WordId, state: State, level: usize) -> Vec<State> {
+        self.paths.measures |= matches!(self.effects.built_in_name(word), b"depth" | b"fdepth");
         let callee = self.effects.callee(word, state.top(), level < DEEPEST_CALL);
-        self.enter(callee, state, level)
+        let mut states = self.enter(callee, state, level);
+        if states.iter().any(|state| state.depth != states[0].depth) {
+            states.iter_mut().for_each(|state| state.untested += 1);
+        }
+        states
     }
 
     fn enter(&mut self, callee: Callee, state: State, level: usize) -> Vec<State> {

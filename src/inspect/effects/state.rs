@@ -59,6 +59,8 @@ pub struct State {
     pub returns: Vec<Value>,
     places: Vec<(Place, Value)>,
     tests: u32,
+    /// Calls that could have returned in another way, whose flags no branch has tested since.
+    pub untested: u32,
 }
 
 impl State {
@@ -163,7 +165,15 @@ impl State {
         });
         let places = in_both.collect();
         let lowest = [0, 1].map(|stack| self.lowest[stack].min(other.lowest[stack]));
-        State { depth: self.depth, lowest, items, returns, places, tests: pairs.len() as u32 }
+        State {
+            depth: self.depth,
+            lowest,
+            items,
+            returns,
+            places,
+            tests: pairs.len() as u32,
+            untested: self.untested.min(other.untested),
+        }
     }
 
     /// Runs a primitive that neither branches nor calls. None if it reaches beneath the return stack.
@@ -189,6 +199,9 @@ impl State {
             return Some(shuffle.iter().map(|&input| inputs[usize::from(input)]).collect());
         }
         match (prim, inputs) {
+            (_, [Value::Number(0), _] | [_, Value::Number(0)]) if prim.name == "and" => {
+                return Some(vec![Value::Number(0)]);
+            }
             (Prim::FETCH, &[Value::Number(address)]) => {
                 return Some(vec![self.fetch(Place::Memory(address))]);
             }

@@ -72,7 +72,9 @@ pub fn render(forth: &mut Forth, word: WordId, format: Format) -> Outcome<String
             text,
         )
     }));
-    stages.push(("lower", "stack IR, as the selector reads it", selected));
+    if stages.len() > 1 || stages[0].2 != selected {
+        stages.push(("lower", "stack IR, as the selector reads it", selected));
+    }
     Ok(page(forth, word, &stages, &selection))
 }
 
