@@ -24,8 +24,7 @@ pub fn check(forth: &Forth, colour: bool) -> Checked {
     findings.retain(|(_, finding)| {
         finding.verdict != Verdict::Unjudged && !too_narrow(finding).any(|name| bundles.contains(name))
     });
-    let (judged, commented) =
-        (findings.len(), findings.iter().filter(|(_, finding)| finding.comment.is_some()).count());
+    let uncommented = findings.iter().filter(|(_, finding)| finding.verdict == Verdict::Uncommented).count();
     let diagnostics: Vec<_> =
         findings.iter().filter_map(|(word, finding)| diagnose(forth, *word, finding, colour)).collect();
     let problems = match diagnostics.len() {
@@ -33,8 +32,9 @@ pub fn check(forth: &Forth, colour: bool) -> Checked {
         1 => "1 problem".into(),
         count => format!("{count} problems"),
     };
+    let judged = findings.len() - uncommented;
     let summary = format!(
-        "judged {judged} of {all} definitions, {commented} of them against a stack comment: {problems}"
+        "judged {judged} of {all} definitions, and the branches of {uncommented} without a stack comment: {problems}"
     );
     Checked { diagnostics, summary }
 }

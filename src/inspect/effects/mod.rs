@@ -125,7 +125,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn is_fault(&self) -> bool {
+    fn is_fault(&self) -> bool {
         !matches!(self.verdict, Verdict::Unjudged | Verdict::Uncommented | Verdict::Sound)
     }
 
@@ -256,8 +256,8 @@ impl<'a> Effects<'a> {
             _ => {}
         }
         let Some(finding) = self.of(word) else { return self.stated(word) };
-        // Either its code or its comment is wrong, so its callers cannot be judged.
-        if finding.is_fault() && !is_built_in {
+        // A word that is at fault, or that looks at the depth, may not do what its comment says.
+        if (finding.is_fault() || finding.paths.measures) && !is_built_in {
             return Callee::Unknown;
         }
         if finding.paths.irregular && !is_built_in {
