@@ -147,6 +147,7 @@ impl System {
             locals_stack: self.locals_stack_size.unwrap_or(usual.locals_stack),
             return_stack: self.return_stack_size.unwrap_or(usual.return_stack),
             map_low: !self.map_high,
+            anonymous_code: self.reports.perf_map,
         }
     }
 

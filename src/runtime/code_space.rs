@@ -27,7 +27,14 @@ pub struct CodeSpace {
 }
 
 impl CodeSpace {
-    pub fn new() -> io::Result<CodeSpace> {
+    /// Linux `perf` takes names from a map only for anonymous memory, which Valgrind cannot map twice.
+    pub fn new(anonymous: bool) -> io::Result<CodeSpace> {
+        let [executable, writable] =
+            if anonymous { Mapping::anonymous_views(ADDRESS, SIZE) } else { CodeSpace::views_of_file() }?;
+        Ok(CodeSpace { executable, writable, next_c_routine: FIRST_C_ROUTINE })
+    }
+
+    fn views_of_file() -> io::Result<[Mapping; 2]> {
         // SAFETY: the name is a C string, and the call touches no other memory.
         let descriptor = unsafe { libc::memfd_create(c"pathforth-code".as_ptr(), libc::MFD_CLOEXEC) };
         if descriptor < 0 {
@@ -36,11 +43,10 @@ impl CodeSpace {
         // SAFETY: the descriptor is new, so nothing else owns it.
         let file = unsafe { File::from_raw_fd(descriptor) };
         file.set_len(SIZE as u64)?;
-        Ok(CodeSpace {
-            executable: Mapping::of_file(ADDRESS, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
-            writable: Mapping::of_file(0, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
-            next_c_routine: FIRST_C_ROUTINE,
-        })
+        Ok([
+            Mapping::of_file(ADDRESS, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
+            Mapping::of_file(0, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
+        ])
     }
 
     pub fn range(&self) -> Range<usize> {

@@ -27,6 +27,8 @@ pub struct Sizes {
     pub return_stack: usize,
     /// Try for addresses below 2 GiB, which give shorter code.
     pub map_low: bool,
+    /// Keep code where Linux `perf` can name it.
+    pub anonymous_code: bool,
 }
 
 impl Default for Sizes {
@@ -39,6 +41,7 @@ impl Default for Sizes {
             locals_stack: stack,
             return_stack: stack,
             map_low: true,
+            anonymous_code: false,
         }
     }
 }
@@ -119,7 +122,7 @@ impl Machine {
     pub fn new(sizes: Sizes, canonical: State) -> io::Result<Machine> {
         signals::prepare()?;
         let mut memory = Memory::new(sizes.data_space, sizes.map_low)?;
-        let mut code = CodeSpace::new()?;
+        let mut code = CodeSpace::new(sizes.anonymous_code)?;
 
         // Optimised code keeps items of the other three stacks in its frames.
         let own = [sizes.data_stack, sizes.float_stack, sizes.locals_stack, sizes.return_stack]

@@ -32,6 +32,19 @@ impl Mapping {
         Mapping::new(hint, size, protection, libc::MAP_SHARED, file.as_raw_fd())
     }
 
+    /// Two views of the same new memory, which belongs to no file: one to run, and one to write.
+    pub fn anonymous_views(hint: usize, size: usize) -> io::Result<[Mapping; 2]> {
+        let flags = libc::MAP_SHARED | libc::MAP_ANONYMOUS;
+        let executable = Mapping::new(hint, size, libc::PROT_READ | libc::PROT_EXEC, flags, -1)?;
+        // SAFETY: with an old size of zero, this maps a shared mapping's pages again, at a free address.
+        let start = unsafe { libc::mremap(executable.start as *mut _, 0, size, libc::MREMAP_MAYMOVE) };
+        if start == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        let writable = Mapping { start: start as usize, size };
+        writable.open(writable.range()).map(|()| [executable, writable])
+    }
+
     #[inline]
     pub fn range(&self) -> Range<usize> {
         self.start..self.start + self.size

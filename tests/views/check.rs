@@ -23,7 +23,9 @@ fn usual_idioms_are_judged_and_pass() {
 #[test]
 fn a_stray_dup_or_drop_is_found_in_each_sound_definition() {
     let source = std::fs::read_to_string(project_path("tests/views/sound.fs")).unwrap();
-    for (end, _) in source.match_indices(" ;\n").filter(|&(end, _)| !source[..end].ends_with("execute")) {
+    // One definition is not judged, and the `name` of another could be a cell.
+    let is_exempt = |text: &str| text.ends_with("execute") || text.ends_with("name -- ) constant");
+    for (end, _) in source.match_indices(" ;\n").filter(|&(end, _)| !is_exempt(&source[..end])) {
         for stray in [" dup", " drop"] {
             let planted = [&source[..end], stray, &source[end..]].concat();
             assert_eq!(check(planted).status, Some(1), "{stray} after {:?}", source[..end].lines().last());

@@ -5,7 +5,7 @@ use super::{assert_golden, run_here};
 use std::fs;
 use std::process::Command;
 
-const SPIN: &str = ": step 7 mod 5 + ; : spin 0 20000000 0 do i + step loop drop ;";
+const SPIN: &str = ": step 7 mod 5 + ; : spin 0 20000000 0 do i + step loop . ;";
 
 /// The shares of a word in a profile: its own, and with what was inlined into it.
 fn shares(profile: &str, word: &str) -> [f64; 2] {
@@ -57,7 +57,7 @@ fn sampling_disturbs_neither_waits_nor_faults() {
 
 #[test]
 fn stats_count_words_and_time_stages() {
-    let report = run_here(&["--stats", "small.fs", "-e", "100000 add-up 1 clamp drop"]).stderr;
+    let report = run_here(&["--stats", "small.fs", "-e", "100000 add-up 1 clamp"]).stderr;
     let figure = |name: &str| {
         let line = report.lines().find_map(|line| line.strip_prefix(name)).unwrap();
         line.split_whitespace().next().unwrap().parse::<f64>().unwrap()

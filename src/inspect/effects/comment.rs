@@ -15,7 +15,7 @@ const LONGEST_COMMENT: usize = 2000;
 #[derive(Clone, Copy, PartialEq)]
 enum Item {
     Cell(Value),
-    /// Two cells, unless it is just a name.
+    /// Two cells, unless it is just the name after `c`.
     Double,
     /// Parsed text that lacks its quotes, unless it is a cell.
     Name,
@@ -277,7 +277,9 @@ impl Comment {
     /// Which outcomes fit, in the reading that most of them fit. The comment on a DOES> part may
     /// leave out the address that the part starts with.
     pub fn admits(&self, outcomes: &[Outcome], is_does_part: bool) -> Vec<bool> {
+        let is_alphabet = self.names().any(|name| name == "c") && self.names().any(|name| name == "d");
         let readings = Reading::all()
+            .filter(|reading| reading.doubles || is_alphabet)
             .flat_map(|reading| (0..=i32::from(is_does_part)).map(move |unnamed| (reading, unnamed)));
         let fitting = readings.map(|(reading, unnamed)| {
             outcomes.iter().map(|outcome| self.fits(outcome, reading, unnamed)).collect::<Vec<_>>()
