@@ -130,7 +130,7 @@ impl<'a> Names<'a> {
         let test = |words: &str, op: &Op| {
             vec![Phrase::Text(words.into()), Phrase::Control(Op { prim: Prim::BRANCH_IF_ZERO, ..*op })]
         };
-        match own.iter().take(7).map(|op| op.prim).collect::<Vec<_>>()[..] {
+        match own.iter().map(|op| op.prim).collect::<Vec<_>>()[..] {
             [Prim::DUP, Prim::BRANCH_IF_NONZERO, Prim::DROP, Prim::BRANCH, Prim::LABEL, ..]
                 if own[1].argument == own[4].argument =>
             {
@@ -140,9 +140,10 @@ impl<'a> Names<'a> {
             [Prim::BRANCH_IF_ZERO, Prim::EXIT, Prim::LABEL, ..] if own[0].argument == own[2].argument => {
                 text(3, "?exit")
             }
-            [Prim::BRANCH_IF_ZERO, Prim::LIT, Prim::LIT, Prim::HOST, Prim::LIT, Prim::THROW, Prim::LABEL] => {
-                text(7, format!("abort\" {}\"", lossy(&self.kept_text(own[1].argument, own[2].argument)?)))
-            }
+            [Prim::BRANCH_IF_ZERO, Prim::LIT, Prim::LIT, .., Prim::THROW, Prim::LABEL] => text(
+                own.len(),
+                format!("abort\" {}\"", lossy(&self.kept_text(own[1].argument, own[2].argument)?)),
+            ),
             [Prim::LIT, Prim::SWAP, Prim::DO, ..] if own[0].argument == 0 => {
                 Some((3, vec![Phrase::Control(Op { argument: -1, ..own[2] })]))
             }
