@@ -114,7 +114,8 @@ fn could_fuse(first: &[Op], second: &[Op]) -> bool {
         });
         takes && last.prim.outputs[bank] > 0
     });
-    first.iter().chain(second).all(plain) && (passes_item || is_home && second.iter().any(reads_home))
+    first.iter().chain(second).all(plain)
+        && (passes_item || is_home && second.len() > 1 && second.iter().any(reads_home))
 }
 
 fn is_covered(ops: &[Op], matches: &mut Matches) -> bool {
