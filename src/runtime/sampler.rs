@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-pub const INTERVAL: Duration = Duration::from_micros(500);
-/// More than two hours' worth. Pages that are never written cost nothing.
+pub const INTERVAL: Duration = Duration::from_millis(1);
+/// More than four hours' worth. Pages that are never written cost nothing.
 pub const MOST_SAMPLES: usize = 1 << 24;
 
 /// A sample is packed as `| tag: 8 bits | in Rust: 1 bit | address |`.
