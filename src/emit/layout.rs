@@ -151,7 +151,8 @@ impl Layout {
 
 /// The padding before a loop of `length` bytes that would start `offset` bytes into a cache line.
 fn padding(offset: u32, length: u32) -> u32 {
-    let near = offset.next_multiple_of(LOOP_ALIGNMENT);
+    // Within one line the place makes no difference, and padding has to be run.
+    let near = if length <= CACHE_LINE { offset } else { offset.next_multiple_of(LOOP_ALIGNMENT) };
     let lines = |start: u32| (start % CACHE_LINE + length).div_ceil(CACHE_LINE);
     let is_small = length <= 2 * CACHE_LINE;
     (if is_small && lines(near) > lines(0) { CACHE_LINE } else { near }) - offset

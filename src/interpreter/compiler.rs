@@ -9,6 +9,9 @@ use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Bytes, Cell, Outcome, Throw};
 use crate::table::Prim;
 
+/// The buffer gives back what one huge definition made it grow beyond this.
+const SPARE_OPS: usize = 1 << 14;
+
 /// A definition between its `:` and its `;`.
 pub(super) struct Definition {
     word: WordId,
@@ -93,6 +96,7 @@ impl Forth {
             self.compiler.open.pop().expect("it has just compiled");
         let ops = locals.with_frame(&self.compiler.ops[start..]);
         self.compiler.ops.truncate(start);
+        self.compiler.ops.shrink_to(SPARE_OPS);
         let word = &mut self.dictionary[word];
         (word.meaning, word.uses_return_stack) = (Meaning::Colon(ops.into()), uses_return_stack);
         if word.taken && uses_return_stack {

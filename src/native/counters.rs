@@ -1,25 +1,34 @@
-//! Finds hot code. Unoptimised code counts its calls and the rounds of each loop.
+//! Finds hot code. Unoptimised code counts its calls, the rounds of each loop, and its branches.
 //!
 //! When a word's count runs out, its callers are sent to optimised code. When a loop's does, the
 //! running word itself moves over, to optimised code that starts at that loop.
 
 use super::{Compiled, Native, Refusal};
 use crate::dictionary::Dictionary;
-use crate::ir::{Body, Entry, Op, loops};
-use crate::optimise::Start;
+use crate::ir::{Body, Entry, Op, WordId, loops};
+use crate::optimise::{LONGEST_WORD, Profile, Site, Start};
 use crate::runtime::{Area, Machine, Memory};
-use crate::table::Prim;
+use crate::table::{Flow, Prim};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 const COUNTER_BYTES: usize = 4;
 /// A loop that is hot by itself costs a second compilation, so it must show more than a word.
 const ROUNDS_PER_CALL: u32 = 8;
 
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Role {
+    Calls,
+    /// Of the loop at this label.
+    Rounds(u32),
+    /// Counts up, for the profile.
+    Tally,
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Counter {
     unit: u32,
-    /// None for the word's entry.
-    label: Option<u32>,
+    role: Role,
     /// What follows the code that counts, from the start of the code space.
     offset: u32,
 }
@@ -29,6 +38,7 @@ pub struct Counters {
     all: Vec<Counter>,
     /// The counters of loops that have optimised code, with its address.
     takeovers: Vec<(usize, usize)>,
+    pub profile: Profile,
     #[serde(skip)]
     labels: Vec<loops::Label>,
 }
@@ -53,30 +63,55 @@ impl Counters {
             .filter(|&index| index < self.all.len())
     }
 
-    /// Makes `body`, which will be the unit with this index, count. Without room it never gets hot.
-    pub fn insert(&mut self, memory: &mut Memory, body: &mut Body, unit: usize, heat: u32) {
-        let mut count = |label: Option<u32>, beside: Op| {
+    /// A word's operations with counters, for the unit with this index. Without room it never gets hot.
+    pub fn counting(
+        &mut self,
+        memory: &mut Memory,
+        word: WordId,
+        ops: &[Op],
+        unit: usize,
+        heat: u32,
+    ) -> Body {
+        let mut body = Body { ops: Vec::with_capacity(2 * ops.len() + 1), ..Body::default() };
+        let mut add = |role: Role, beside: &Op, out: &mut Vec<Op>| {
             let address = memory.take(Area::Counters, COUNTER_BYTES).ok()?;
-            set(
-                memory,
-                self.all.len(),
-                heat.saturating_mul(if label.is_some() { ROUNDS_PER_CALL } else { 1 }),
-            );
-            self.all.push(Counter { unit: unit as u32, label, offset: 0 });
-            Some(Op::new(Prim::COUNT, address).at(beside.position))
-        };
-        let entry = count(None, body.ops[0]);
-        loops::find(&body.ops, 0, &mut self.labels);
-        if self.labels.iter().any(|label| label.last_branch_back.is_some()) {
-            let is_head = |op: &Op| {
-                op.prim == Prim::LABEL && self.labels[op.argument as usize].last_branch_back.is_some()
+            let (prim, start) = match role {
+                Role::Calls => (Prim::COUNT, heat),
+                Role::Rounds(_) => (Prim::COUNT, heat.saturating_mul(ROUNDS_PER_CALL)),
+                Role::Tally => (Prim::TALLY, 0),
             };
-            let counted = body.ops.iter().flat_map(|&op| {
-                [Some(op), is_head(&op).then(|| count(Some(op.argument as u32), op)).flatten()]
-            });
-            body.ops = counted.flatten().collect();
+            set(memory, self.all.len(), start);
+            self.all.push(Counter { unit: unit as u32, role, offset: 0 });
+            out.push(Op::new(prim, address).at(beside.position));
+            Some(address)
+        };
+        let is_conditional = |op: &Op| {
+            matches!(op.prim.traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero) && ops.len() <= LONGEST_WORD
+        };
+        let leads_to_branch =
+            |rest: &[Op]| rest.iter().find(|op| op.label().is_some()).is_some_and(is_conditional);
+        loops::find(ops, 0, &mut self.labels);
+        add(Role::Calls, &ops[0], &mut body.ops);
+        let mut reached = leads_to_branch(ops).then(|| add(Role::Tally, &ops[0], &mut body.ops)).flatten();
+        let mut sites = SmallVec::<[Site; 8]>::new();
+        for (at, op) in ops.iter().enumerate() {
+            op.spell_out(|each| body.ops.push(each));
+            if op.prim == Prim::LABEL {
+                if self.labels[op.argument as usize].last_branch_back.is_some() {
+                    add(Role::Rounds(op.argument as u32), op, &mut body.ops);
+                }
+                reached =
+                    leads_to_branch(&ops[at + 1..]).then(|| add(Role::Tally, op, &mut body.ops)).flatten();
+            } else if is_conditional(op) {
+                let next = add(Role::Tally, op, &mut body.ops);
+                let site = |(reached, fallen_through)| Site { at: at as u32, reached, fallen_through };
+                sites.extend(std::mem::replace(&mut reached, next).zip(next).map(site));
+            }
         }
-        body.ops.splice(..0, entry);
+        if !sites.is_empty() {
+            self.profile.set(word, &sites);
+        }
+        body
     }
 
     pub fn note_addresses(&mut self, machine: &Machine, Compiled { body, plan, code, address }: &Compiled) {
@@ -110,17 +145,18 @@ impl Native {
         machine: &mut Machine,
         index: usize,
     ) -> Result<usize, Refusal> {
-        let Counter { unit, label, offset } = self.counters.all[index];
+        let Counter { unit, role, offset } = self.counters.all[index];
         let word = self.units.living_word(unit as usize);
-        match (word, label) {
-            (Some(word), None) => {
+        match (word, role) {
+            (Some(word), Role::Calls) => {
                 return Ok(self
                     .compile(dictionary, machine, Entry::canonical(word), &mut |_, _| {})?
                     .address);
             }
-            (Some(word), Some(label)) => {
+            (Some(word), Role::Rounds(label)) => {
                 // A word with such a loop is hot from its next call on.
-                let entry = self.counters.all[..index].iter().rposition(|counter| counter.label.is_none());
+                let entry =
+                    self.counters.all[..index].iter().rposition(|counter| counter.role == Role::Calls);
                 entry.into_iter().for_each(|entry| set(&mut machine.memory, entry, 0));
                 if let Some(&(_, address)) =
                     self.counters.takeovers.iter().find(|takeover| takeover.0 == index)
@@ -135,7 +171,7 @@ impl Native {
                     return Ok(address);
                 }
             }
-            (None, _) => {}
+            _ => {}
         }
         set(&mut machine.memory, index, u32::MAX);
         Ok(machine.code.range().start + offset as usize)

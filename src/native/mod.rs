@@ -124,13 +124,15 @@ impl Native {
         let address = match self.units.address_of(entry) {
             Some(address) => address,
             None if self.settings.level == Level::Tiered && !entry.direct => {
-                let mut draft = plain(dictionary, word)?;
-                self.counters.insert(
+                let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
+                let body = self.counters.counting(
                     &mut machine.memory,
-                    &mut draft.body,
+                    word,
+                    &ops,
                     self.units.all().len(),
                     self.settings.heat,
                 );
+                let draft = Draft { body, unit: Unit::new(word), start: Start::Canonical };
                 self.install(dictionary, machine, draft)?.address
             }
             None => self.compile(dictionary, machine, entry, &mut |_, _| {})?.address,
@@ -180,9 +182,15 @@ impl Native {
             return None;
         }
         self.observer.enter(Stage::Optimise);
-        let Native { summaries, floats, settings, .. } = self;
-        let mut program =
-            Program { dictionary, memory: &mut machine.memory, summaries, floats, passes: settings.passes };
+        let Native { summaries, floats, settings, counters: Counters { profile, .. }, .. } = self;
+        let mut program = Program {
+            dictionary,
+            memory: &mut machine.memory,
+            summaries,
+            floats,
+            profile,
+            passes: settings.passes,
+        };
         let optimise::Optimised { body, newest } = optimise::optimise(&mut program, word, start, watcher)?;
         let mut unit = Unit::new(word);
         (unit.newest, unit.optimised) = (newest, true);
@@ -245,6 +253,7 @@ impl Native {
     pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
         let kept = self.units.forget(dictionary, machine, first);
         self.summaries.forget(first);
+        self.counters.profile.forget(first);
         self.counters.forget(&mut machine.memory, self.units.all().len());
         kept
     }

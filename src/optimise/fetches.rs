@@ -39,6 +39,16 @@ impl Span {
     }
 }
 
+/// The primitive that would fetch what `node` has just fetched or stored, and that value.
+fn content(graph: &Graph, node: Value) -> Option<(Prim, Value)> {
+    match (graph[node].prim()?, &graph[node].operands[..]) {
+        (Prim::STORE, &[value, _]) => Some((Prim::FETCH, value)),
+        (Prim::FLOAT_STORE, &[_, value]) => Some((Prim::FLOAT_FETCH, value)),
+        (prim, [_]) if graph[node].is_fetch() && graph[node].results == 1 => Some((prim, node)),
+        _ => None,
+    }
+}
+
 /// The stores of a loop; none if it may change anything.
 pub struct Stores(Option<Vec<Span>>);
 
@@ -103,17 +113,11 @@ impl Fetches {
         if graph[node].is_call() {
             self.facts.clear();
         }
-        let (span, prim) = (Span::of(graph, node)?, graph[node].prim()?);
-        let operands = &graph[node].operands;
+        let span = Span::of(graph, node)?;
         if !graph[node].is_fetch() {
             self.facts.retain(|fact| !fact.span.may_overlap(span));
         }
-        let (fetch, value) = match prim {
-            Prim::STORE => (Prim::FETCH, operands[0]),
-            Prim::FLOAT_STORE => (Prim::FLOAT_FETCH, operands[1]),
-            _ if graph[node].is_fetch() && operands.len() == 1 && graph[node].results == 1 => (prim, node),
-            _ => return None,
-        };
+        let (fetch, value) = content(graph, node)?;
         if let Some(known) = self.facts.iter().find(|fact| fact.span == span && fact.fetch == fetch) {
             return Some(known.value);
         }

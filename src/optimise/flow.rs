@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use std::ops::Range;
 
 const ROUNDS_OF_A_LOOP: f32 = 8.0;
+const SELDOM: f32 = 0.02;
 const RARITY: f32 = 1.0 / 256.0;
 
 #[derive(Clone, Default)]
@@ -130,6 +131,12 @@ impl Flow {
         self[block].in_loop.filter(|&index| self.loops[index].head == block)
     }
 
+    /// The block that enters a loop and the one that goes back, if there is one of each.
+    pub fn only_ways_into(&self, index: usize) -> Option<(BlockId, BlockId)> {
+        let [a, b] = self[self.loops[index].head].predecessors[..] else { return None };
+        Some(if self.is_in(a, index) { (b, a) } else { (a, b) })
+    }
+
     pub fn goes_back(&self, from: BlockId, to: BlockId) -> bool {
         self[to].rank <= self[from].rank
     }
@@ -235,19 +242,22 @@ impl Flow {
             let repeats = if self.loop_headed_by(block).is_some() { ROUNDS_OF_A_LOOP } else { 1.0 };
             let mut forward = self[block].predecessors.iter().filter(|&&from| !self.goes_back(from, block));
             let is_rare = |block: BlockId| graph[block].rare || (doomed[block.index()] && !doomed[0]);
-            let rare = rank > 0 && (is_rare(block) || forward.all(|&from| self[from].rare));
+            // A loop that has not been reached so far may yet be where the time goes.
+            let inherits = repeats == 1.0 && forward.all(|&from| self[from].rare);
+            let dominator = self[block].dominator;
+            let stays = self[dominator].in_loop.is_none_or(|index| self.is_in(block, index));
+            let is_seldom = stays && graph[block].chance.is_some_and(|chance| chance < SELDOM);
+            let rare = rank > 0 && (is_rare(block) || is_seldom || inherits);
             let place = &mut self.places[block.index()];
             (place.frequency, place.rare) = (place.frequency * repeats, rare);
 
             let leaves = |next: BlockId| self[block].in_loop.is_some_and(|index| !self.is_in(next, index));
-            let odds = |next: BlockId| {
-                if is_rare(next) {
-                    RARITY
-                } else if leaves(next) {
-                    1.0 / ROUNDS_OF_A_LOOP
-                } else {
-                    1.0
-                }
+            let is_exit = graph[block].successors.iter().any(|&next| leaves(next));
+            let odds = |next: BlockId| match graph[next].chance {
+                _ if is_rare(next) => RARITY,
+                _ if leaves(next) => 1.0 / ROUNDS_OF_A_LOOP,
+                Some(chance) if !is_exit => chance.max(RARITY),
+                _ => 1.0,
             };
             let odds: SmallVec<[f32; 2]> = graph[block].successors.iter().map(|&next| odds(next)).collect();
             let share = self[block].frequency / odds.iter().sum::<f32>();

@@ -134,6 +134,8 @@ pub struct Block {
     pub rare: bool,
     /// The source went on with the second successor when it did not branch.
     pub falls_to_zero: bool,
+    /// How likely it is that its one predecessor branches to it, if that has been counted.
+    pub chance: Option<f32>,
 }
 
 impl Block {

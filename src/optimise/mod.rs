@@ -15,7 +15,10 @@ pub mod graph;
 mod hoist;
 mod lower;
 mod passes;
+mod profile;
+mod repeat;
 mod sink;
+mod stride;
 mod summary;
 mod switch;
 mod tail;
@@ -29,8 +32,9 @@ use flow::Flow;
 use graph::Graph;
 pub use lower::FloatPool;
 pub use passes::{Pass, Passes};
+pub use profile::{Profile, Site};
 use std::ops::Range;
-pub use summary::{Summaries, Summary};
+pub use summary::{LONGEST_WORD, Summaries, Summary};
 
 /// Each round of simplifying can decide branches that make more of it possible.
 const MOST_ROUNDS: usize = 3;
@@ -51,6 +55,7 @@ pub struct Program<'a> {
     pub memory: &'a mut Memory,
     pub summaries: &'a mut Summaries,
     pub floats: &'a mut FloatPool,
+    pub profile: &'a Profile,
     pub passes: Passes,
 }
 
@@ -106,25 +111,25 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
         }
     }
     graph.update_all_operands();
-    if passes.has(Pass::Dead) {
-        dead::run(graph, &flow);
-        after(Pass::Dead.name(), graph);
-    }
     if passes.has(Pass::Switch) && switch::run(graph, &flow) {
         flow = Flow::of(graph);
         after(Pass::Switch.name(), graph);
     }
-    let space = program.dictionary_space();
-    let remaining: [(Pass, &dyn Fn(&mut Graph)); 3] = [
-        (Pass::Hoist, &|graph| hoist::run(graph, &flow, &space)),
-        (Pass::Sink, &|graph| sink::run(graph, &flow)),
-        (Pass::Tail, &|graph| tail::run(graph, &flow)),
-    ];
-    for (pass, run) in remaining.into_iter().filter(|&(pass, _)| passes.has(pass)) {
-        run(graph);
-        after(pass.name(), graph);
-    }
+    let mut run = |pass: Pass, action: &dyn Fn(&mut Graph)| {
+        if passes.has(pass) {
+            action(graph);
+            after(pass.name(), graph);
+        }
+    };
+    run(Pass::Stride, &|graph| stride::run(graph, &flow));
+    run(Pass::Dead, &|graph| dead::run(graph, &flow));
+    run(Pass::Hoist, &|graph| hoist::run(graph, &flow, &program.dictionary_space()));
+    run(Pass::Sink, &|graph| sink::run(graph, &flow));
+    run(Pass::Tail, &|graph| tail::run(graph, &flow));
     let mut body = lower::lower(graph, &flow, program);
     body.ops.splice(..0, prologue);
+    if passes.has(Pass::Repeat) && !flow.loops.is_empty() {
+        repeat::run(&mut body);
+    }
     Some(Optimised { body, newest })
 }

@@ -26,18 +26,21 @@ macro_rules! passes {
 
 passes! {
     Inline, "inline", "Replace calls by the callee's body";
+    Profile, "profile", "Inline and lay out code by how its branches have gone so far";
     Guess, "guess", "Test for the current target of a DEFER, and inline it";
     Thread, "thread", "Send paths whose flag is known straight past the branch on it";
     Unroll, "unroll", "Write out short counted loops";
     Fold, "fold", "Fold constants and apply the specs' rules";
     Common, "common", "Compute a repeated expression or test once";
     Fetches, "fetches", "Reuse what was fetched or stored, where no store can alias";
+    Stride, "stride", "Test a +LOOP with a constant step by comparing its index";
     Hoist, "hoist", "Move invariant code out of loops";
     Switch, "switch", "Turn a dense CASE into a jump table";
     Dead, "dead", "Remove what nothing uses";
     Tail, "tail", "Turn a call before a return into a jump";
     Sink, "sink", "Compute values close to their uses";
     Rotate, "rotate", "Copy a loop's test to its end";
+    Repeat, "repeat", "Write a short innermost loop twice over";
 }
 
 /// A set of passes; by default all of them.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 /// Wider effects count as unknown, which bounds what optimised code reads beyond a stack's bottom.
 const WIDEST_EFFECT: i32 = 48;
 /// Longer words are left to the selector, which bounds the optimiser's time and memory.
-const LONGEST_WORD: usize = 20_000;
+pub const LONGEST_WORD: usize = 20_000;
 /// Callees up to this weight count in full toward their caller's.
 pub const LIGHT: u32 = 120;
 
@@ -28,6 +28,7 @@ pub struct Summary {
     removes: u8,
     /// It or a callee has an EXECUTE.
     pub indirect: bool,
+    pub recursive_calls: u8,
     /// About how many instructions it is with its light callees inlined.
     pub weight: u32,
 }
@@ -41,6 +42,7 @@ impl Summary {
         reach: 0,
         removes: 0,
         indirect: true,
+        recursive_calls: 0,
         weight: u32::MAX,
     };
 
@@ -145,10 +147,10 @@ impl Summaries {
 
     fn summarise(&self, dictionary: &Dictionary, word: WordId, ops: &[Op]) -> Summary {
         let mut summary = Summary { regular: ops.len() <= LONGEST_WORD, ..Summary::default() };
-        let mut recurses = false;
         for op in ops {
             let called = callee(op).filter(|&callee| callee != word).map(|callee| self.known(callee));
-            recurses |= callee(op) == Some(word);
+            summary.recursive_calls =
+                summary.recursive_calls.saturating_add((callee(op) == Some(word)).into());
             summary.indirect |= executes(op) || called.is_some_and(|called| called.indirect);
             summary.regular &=
                 !spelled(op, needs_real_stacks) && called.is_none_or(|called| called.reach == 0);
@@ -161,7 +163,7 @@ impl Summaries {
             let depths = walk(ops, 0..ops.len(), |op| self.step(dictionary, op, (word, summary)));
             let assumed = summary;
             summary = with_depths(summary, &depths);
-            if !recurses || summary == assumed || round > 8 {
+            if summary.recursive_calls == 0 || summary == assumed || round > 8 {
                 break;
             }
             if round >= 4 {

@@ -43,9 +43,11 @@ pub fn run(graph: &mut Graph, flow: &Flow) -> bool {
     let tables = graph.tables.len();
     for &block in &flow.order {
         let Some(first) = test_in(graph, block).filter(|_| !in_chain[block.index()]) else { continue };
-        let only_tests = |block: BlockId| match graph[block].code[..] {
-            [flag, exit] => graph[exit].operands[..] == [flag] && uses[flag.index()] == 1,
-            ref code => code.len() == 1,
+        // What else such a block computes is lost with it, so nothing may use that.
+        let only_tests = |block: BlockId| {
+            let (&exit, rest) = graph[block].code.split_last().expect("a block has an exit");
+            let is_private = |&node: &Value| uses[node.index()] == u32::from(graph[exit].operands[0] == node);
+            rest.iter().all(|node| graph[*node].is_pure() && graph[*node].results == 1 && is_private(node))
         };
         let next = |test: &Test| {
             test_in(graph, test.unequal)
@@ -75,6 +77,7 @@ fn make_table(graph: &mut Graph, block: BlockId, chain: &[Test], low: i64, size:
 
     let (mut successors, mut table) = (Vec::new(), vec![u32::MAX; size as usize]);
     for test in chain {
+        (graph[test.equal].chance, graph[test.unequal].chance) = (None, None);
         let entry = &mut table[(test.constant - low) as usize];
         if *entry == u32::MAX {
             *entry = successors.len() as u32;

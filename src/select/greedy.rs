@@ -8,8 +8,8 @@ use super::matching::{Edge, Matches};
 use super::stretch::Stretches;
 use crate::table::{Bank, State};
 
-/// Appends the steps and gives their cost.
-pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mut Vec<Step>) -> f32 {
+/// The steps and their cost.
+pub fn choose(matches: &Matches, stretches: &Stretches, entry: State) -> (Vec<Step>, f32) {
     let mut states = vec![matches.limits().canonical(); stretches.junctions];
     for stretch in stretches.list.iter().filter(|stretch| !stretch.falls_into_label) {
         if let Some(to) = stretch.to
@@ -19,7 +19,7 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mu
         }
     }
     states[0] = entry;
-    let mut cost = 0.0;
+    let (mut steps, mut cost) = (Vec::new(), 0.0);
     for stretch in &stretches.list {
         let first = steps.len();
         let (mut position, mut state) =
@@ -51,7 +51,7 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, steps: &mu
         steps.extend(transitions(matches, position, state, exit.unwrap_or(state)));
         cost += steps[first..].iter().map(|step| f32::from(step.variant.cost)).sum::<f32>() * stretch.weight;
     }
-    cost
+    (steps, cost)
 }
 
 fn transitions(matches: &Matches, at: usize, mut state: State, to: State) -> impl Iterator<Item = Step> {

@@ -95,26 +95,28 @@ pub struct Selector {
     stretches: stretch::Stretches,
     cells_at_labels: search::Search<4>,
     floats_at_labels: search::Search<16>,
-    chosen: Vec<Step>,
     settler: offsets::Settler,
     plan: Plan,
 }
 
 impl Selector {
     pub fn select(&mut self, body: &Body, entry: State, limits: Limits) -> Result<&Plan, Unsupported> {
-        let Selector { matches, stretches, chosen, plan, .. } = self;
+        let Selector { matches, stretches, settler, plan, .. } = self;
         loops::find(&body.ops, body.cold, &mut plan.labels);
         matches.find(&body.ops, limits)?;
-        stretches.divide(&body.ops, &plan.labels);
-        chosen.clear();
+        stretches.divide(&body.ops, &plan.labels, matches);
+        settler.start(&body.ops, plan.labels.len());
+        plan.steps.clear();
+        let take = &mut |chosen: &[Step]| settler.settle(&body.ops, chosen, &mut plan.steps);
         (plan.cost, plan.pinned) = if limits.greedy {
-            (greedy::choose(matches, stretches, entry, chosen), 0)
+            let (steps, cost) = greedy::choose(matches, stretches, entry);
+            take(&steps);
+            (cost, 0)
         } else if limits.floats_across_labels && matches.uses_floats() && stretches.list.len() > 1 {
-            self.floats_at_labels.choose(matches, stretches, entry, chosen)
+            self.floats_at_labels.choose(matches, stretches, entry, take)
         } else {
-            self.cells_at_labels.choose(matches, stretches, entry, chosen)
+            self.cells_at_labels.choose(matches, stretches, entry, take)
         };
-        self.settler.settle(&body.ops, chosen, plan);
         Ok(plan)
     }
 }

@@ -4,26 +4,31 @@
 //! known at compile time, and catches up only where a call needs it, or where a label was already
 //! reached with another offset. A balanced loop therefore never updates it.
 
-use super::{Plan, Step};
+use super::Step;
 use crate::ir::Op;
 use crate::table::{Boundary, Flow, Prim, Trie};
 
 #[derive(Default)]
 pub struct Settler {
     at_labels: Vec<Option<[i32; 2]>>,
+    lag: [i32; 2],
+    reachable: bool,
 }
 
 impl Settler {
-    /// Makes the plan's steps from the `chosen` ones, with their lags and the adjustments between.
-    pub fn settle(&mut self, ops: &[Op], chosen: &[Step], plan: &mut Plan) {
-        plan.steps.clear();
+    pub fn start(&mut self, ops: &[Op], labels: usize) {
+        (self.lag, self.reachable) = ([0; 2], true);
         self.at_labels.clear();
-        self.at_labels.resize(plan.labels.len(), None);
+        self.at_labels.resize(labels, None);
         // A jump table has no room for adjustments.
         for op in ops.iter().filter(|op| op.prim == Prim::CASE) {
             self.at_labels[op.argument as usize] = Some([0, 0]);
         }
-        let (mut lag, mut reachable) = ([0; 2], true);
+    }
+
+    /// Appends the next `chosen` steps, with their lags and the adjustments between them.
+    pub fn settle(&mut self, ops: &[Op], chosen: &[Step], steps: &mut Vec<Step>) {
+        let Settler { mut lag, mut reachable, .. } = *self;
         for &step in chosen {
             let row = *step.variant;
             let plus =
@@ -39,15 +44,16 @@ impl Settler {
                 for (bank, prim) in [Prim::ADJUST_DATA, Prim::ADJUST_FLOAT].into_iter().enumerate() {
                     let adjustment = at_exit[bank] - wanted[bank];
                     if adjustment != 0 && reachable {
-                        plan.steps.push(adjust(prim, adjustment, step));
+                        steps.push(adjust(prim, adjustment, step));
                     }
                     lag[bank] -= adjustment;
                 }
                 reachable = !matches!(last.prim.traits.flow, Flow::Jump | Flow::Leave);
             }
-            plan.steps.push(Step { lag, ..step });
+            steps.push(Step { lag, ..step });
             lag = plus(lag, row.moved);
         }
+        (self.lag, self.reachable) = (lag, reachable);
     }
 }
 

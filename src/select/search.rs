@@ -10,11 +10,15 @@ use super::matching::{Choice, Edge, FAR, Matches, Square};
 use super::stretch::{Stretch, Stretches};
 use crate::table::{Bank, State};
 
+/// A longer body is swept twice, which takes less than the memory for all its distances would.
+const LONGEST_KEPT: usize = 4096;
+
 #[derive(Default)]
 pub struct Search<const EXITS: usize> {
     /// For each position of each stretch, from its end to its start, and each state there.
     distances: Vec<Vector<EXITS>>,
     graph: Graph<EXITS>,
+    steps: Vec<Step>,
 }
 
 /// Lowers each of `best` to `cost` plus the same lane of `rest`.
@@ -55,28 +59,23 @@ struct Sweep<'a, const STATES: usize> {
 }
 
 impl<const EXITS: usize> Search<EXITS> {
-    /// Appends the cheapest steps, and gives their cost and the number of labels pinned.
+    /// Hands over the cheapest steps, a stretch at a time. Gives their cost and the number of labels pinned.
     pub fn choose(
         &mut self,
         matches: &Matches,
         stretches: &Stretches,
         entry: State,
-        steps: &mut Vec<Step>,
+        take: &mut dyn FnMut(&[Step]),
     ) -> (f32, usize) {
         let only = |allowed: &dyn Fn(State) -> bool| {
             std::array::from_fn(|state| if allowed(State(state as u8)) { 0.0 } else { FAR })
         };
-        let is_wide = |stretch: &Stretch| EXITS > 4 || stretch.uses_floats;
         self.graph.reset(stretches.junctions, only(&|state| matches.allows(state)));
         self.graph.add_costs(0, &only(&|state| state == entry));
+        let keeps_all = stretches.list.last().is_some_and(|last| last.ops.end <= LONGEST_KEPT);
         self.distances.clear();
         for stretch in &stretches.list {
-            let states = if is_wide(stretch) {
-                Sweep::<16> { matches, stretch }.sweep(&mut self.distances)
-            } else {
-                Sweep::<4> { matches, stretch }.sweep(&mut self.distances)
-            };
-            let start = &self.distances[self.distances.len() - states..];
+            let start = self.sweep(matches, stretch, keeps_all);
             let whole: [_; EXITS] =
                 std::array::from_fn(|state| start[state].map(|cost| cost * stretch.weight));
             match stretch.to {
@@ -85,20 +84,40 @@ impl<const EXITS: usize> Search<EXITS> {
             }
         }
         let pinned = self.graph.solve();
-        let (mut cost, mut distances) = (0.0, &self.distances[..]);
+        let (mut cost, mut first) = (0.0, 0);
         for stretch in &stretches.list {
+            if !keeps_all {
+                self.sweep(matches, stretch, false);
+                first = 0;
+            }
             let ends = (
                 State(self.graph.state(stretch.from) as u8),
                 stretch.to.map_or(0, |to| self.graph.state(to)),
             );
-            let own = if is_wide(stretch) {
-                Sweep::<16> { matches, stretch }.walk(&mut distances, ends, steps)
-            } else {
-                Sweep::<4> { matches, stretch }.walk(&mut distances, ends, steps)
+            let (mut distances, steps) = (&self.distances[first..], &mut self.steps);
+            let own = match Self::is_wide(stretch) {
+                true => Sweep::<16> { matches, stretch }.walk(&mut distances, ends, steps),
+                false => Sweep::<4> { matches, stretch }.walk(&mut distances, ends, steps),
             };
-            cost += own * stretch.weight;
+            (cost, first) = (cost + own * stretch.weight, self.distances.len() - distances.len());
+            take(steps);
+            steps.clear();
         }
         (cost, pinned)
+    }
+
+    fn is_wide(stretch: &Stretch) -> bool {
+        EXITS > 4 || stretch.uses_floats
+    }
+
+    /// Gives the distances from the stretch's start.
+    fn sweep(&mut self, matches: &Matches, stretch: &Stretch, keeps_earlier: bool) -> &[Vector<EXITS>] {
+        self.distances.truncate(if keeps_earlier { usize::MAX } else { 0 });
+        let states = match Self::is_wide(stretch) {
+            true => Sweep::<16> { matches, stretch }.sweep(&mut self.distances),
+            false => Sweep::<4> { matches, stretch }.sweep(&mut self.distances),
+        };
+        &self.distances[self.distances.len() - states..]
     }
 }
 

@@ -1,5 +1,6 @@
 //! Divides a body into stretches: runs of operations with no label or branch inside.
 
+use super::matching::Matches;
 use crate::ir::{Op, loops::Label};
 use crate::table::{Flow, Prim};
 use std::ops::Range;
@@ -7,6 +8,8 @@ use std::ops::Range;
 /// Each level of loop nesting is taken to run this many times as often, up to a depth.
 const LOOP_WEIGHT: f32 = 8.0;
 const DEEPEST_WEIGHED: i32 = 5;
+/// A longer stretch is cut where no pattern spans the cut, which bounds the memory of a sweep.
+const LONGEST: usize = 1024;
 
 /// Stretches meet at junctions, each of which has one cache state.
 ///
@@ -18,7 +21,7 @@ pub struct Stretch {
     pub from: usize,
     /// None after a primitive that leaves the word.
     pub to: Option<usize>,
-    /// It ends at a label and not in a branch, so the state can still change at its end.
+    /// It does not end in a branch, so the state can still change at its end.
     pub falls_into_label: bool,
     /// The operation before it is a label.
     pub labelled: bool,
@@ -33,17 +36,19 @@ pub struct Stretches {
 }
 
 impl Stretches {
-    pub fn divide(&mut self, ops: &[Op], labels: &[Label]) {
+    pub fn divide(&mut self, ops: &[Op], labels: &[Label], matches: &Matches) {
         self.list.clear();
         self.junctions = labels.len() + 1;
         let (mut start, mut from, mut depth, mut uses_floats) = (0, Some(0), 0, false);
         for (index, op) in ops.iter().enumerate() {
             let (is_label, flow) = (op.prim == Prim::LABEL, op.prim.traits.flow);
             uses_floats |= op.prim.uses_floats();
-            if !is_label && flow == Flow::Next {
+            let is_straight = !is_label && flow == Flow::Next;
+            if is_straight && (index - start < LONGEST || is_spanned(matches, index + 1)) {
                 continue;
             }
-            let to = op.label().map(|label| label + 1);
+            self.junctions += usize::from(is_straight);
+            let to = if is_straight { Some(self.junctions - 1) } else { op.label().map(|label| label + 1) };
             let range = start..index + usize::from(!is_label);
             if from.is_some() || !range.is_empty() {
                 // Code that nothing leads to starts at a junction of its own.
@@ -57,7 +62,7 @@ impl Stretches {
                     ops: range,
                     from,
                     to,
-                    falls_into_label: is_label,
+                    falls_into_label: is_label || is_straight,
                     labelled,
                     uses_floats,
                     weight,
@@ -71,4 +76,10 @@ impl Stretches {
             (start, from, uses_floats) = (index + 1, to.filter(|_| flow != Flow::Jump), false);
         }
     }
+}
+
+/// Whether a pattern covers both the operation at `position` and the one before it.
+fn is_spanned(matches: &Matches, position: usize) -> bool {
+    let starts = position - u16::BITS as usize..position;
+    starts.into_iter().any(|start| matches.choices_at(start).any(|choice| start + choice.length > position))
 }

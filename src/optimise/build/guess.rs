@@ -4,6 +4,7 @@
 //! at once; a wrong guess costs a real EXECUTE on a path of its own.
 
 use super::Builder;
+use super::join::Odds;
 use super::path::Path;
 use crate::dictionary::Meaning;
 use crate::ir::WordId;
@@ -22,7 +23,7 @@ impl Builder<'_, '_> {
         }
         let guess = self.graph.number(self.program.dictionary.header(word));
         let is_right = self.folder(&path).apply(Prim::EQUAL, [xt, guess][..].into())[0];
-        let [right, wrong] = self.branch(path, is_right, false);
+        let [right, wrong] = self.branch(path, is_right, Odds { nonzero: Some(1.0), falls_to_zero: false });
         let has_both = right.is_some();
         right.into_iter().for_each(|path| self.call_word(path, word));
         if let Some(path) = wrong {

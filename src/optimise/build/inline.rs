@@ -12,8 +12,8 @@ use crate::table::Prim;
 /// No more than the call itself would take.
 const TINY: u32 = 6;
 const HEAVIEST_IN_LOOP: u32 = 300;
-const HEAVIEST_RECURSIVE: u32 = 30;
-const DEEPEST_RECURSION: usize = 2;
+const HEAVIEST_RECURSIVE: u32 = 500;
+const DEEPEST_RECURSION: u32 = 6;
 const DEEPEST: usize = 24;
 /// Operations translated, after which only tiny words are inlined, and then none.
 const BUDGET: usize = 3000;
@@ -51,12 +51,14 @@ impl Builder<'_, '_> {
 
     pub(super) fn should_inline(&self, path: &Path, word: WordId, summary: Summary) -> bool {
         let Inliner { open, translated } = &self.inliner;
-        let heaviest = match open.iter().filter(|&&each| each == word).count() {
+        // Code that is seldom reached is not worth the time to compile it again.
+        let by_share = |heaviest: u32| ((heaviest as f32 * path.share) as u32).max(TINY);
+        let heaviest = match open.iter().filter(|&&each| each == word).count() as u32 {
             DEEPEST_RECURSION.. => return false,
             _ if *translated >= BUDGET || self.graph[path.block].rare || !summary.returns => TINY,
-            1.. => HEAVIEST_RECURSIVE,
-            0 if self.loop_depth > 0 => HEAVIEST_IN_LOOP,
-            0 => LIGHT,
+            0 => by_share(if self.loop_depth > 0 { HEAVIEST_IN_LOOP } else { LIGHT }),
+            // Each level multiplies the copies by the number of recursive calls.
+            depth => HEAVIEST_RECURSIVE / u32::from(summary.recursive_calls).max(2).saturating_pow(depth),
         };
         let has_room = open.len() < DEEPEST
             && *translated < LAST_RESORT

@@ -5,9 +5,21 @@ use super::path::Path;
 use crate::optimise::graph::{Value, Values};
 use crate::table::Prim;
 
+/// A side of a branch that has not been counted is taken to keep this much of a path's share.
+const UNCOUNTED_SHARE: f32 = 0.9;
+
+/// What is known of the way a branch goes.
+#[derive(Clone, Copy)]
+pub struct Odds {
+    /// How likely it is that the flag is not zero.
+    pub nonzero: Option<f32>,
+    /// The source goes straight on if it is zero.
+    pub falls_to_zero: bool,
+}
+
 impl Builder<'_, '_> {
     /// The paths on which `flag` is not zero, and is; none for what cannot happen.
-    pub(super) fn branch(&mut self, path: Path, flag: Value, falls_to_zero: bool) -> [Option<Path>; 2] {
+    pub(super) fn branch(&mut self, path: Path, flag: Value, odds: Odds) -> [Option<Path>; 2] {
         let (tested, inverted) = self.folder(&path).condition(flag);
         let mut sides = match self.known_truth(&path, tested) {
             Some(true) => [Some(path), None],
@@ -16,9 +28,17 @@ impl Builder<'_, '_> {
                 let rare = self.graph[path.block].rare;
                 let blocks = [self.graph.add_block(rare), self.graph.add_block(rare)];
                 self.graph.close(self.at(&path), (Prim::BRANCH_IF_NONZERO, 0), [tested][..].into(), &blocks);
-                self.graph[path.block].falls_to_zero = falls_to_zero != inverted;
-                let nonzero = Path { block: blocks[0], tested: Some((tested, true)), ..path.clone() };
-                [Some(nonzero), Some(Path { block: blocks[1], tested: Some((tested, false)), ..path })]
+                let chance = odds.nonzero.map(|chance| if inverted { 1.0 - chance } else { chance });
+                let chances = [chance, chance.map(|chance| 1.0 - chance)];
+                self.graph[path.block].falls_to_zero =
+                    chance.map_or(odds.falls_to_zero != inverted, |chance| chance < 0.5);
+                let mut sides = [path.clone(), path];
+                for (index, side) in sides.iter_mut().enumerate() {
+                    (side.block, side.tested) = (blocks[index], Some((tested, index == 0)));
+                    side.share *= chances[index].unwrap_or(UNCOUNTED_SHARE);
+                    self.graph[side.block].chance = chances[index];
+                }
+                sides.map(Some)
             }
         };
         if inverted {
@@ -47,6 +67,7 @@ impl Builder<'_, '_> {
 
         let mut joined =
             Path { block: self.graph.add_block(rare), tested: None, borrowed, ..paths[0].clone() };
+        joined.share = paths.iter().map(|path| path.share).sum::<f32>().min(1.0);
         let mut differs = smallvec::SmallVec::<[bool; 32]>::from_iter(joined.slots().map(|_| false));
         for path in &paths[1..] {
             differs

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 /// A loop that may reach deeper than this finds the rest on the real stack.
 const MOST_PREFETCHED: usize = 12;
+const ROUNDS_ASSUMED: f32 = 4.0;
 
 /// A loop's first block. Every slot of a path is one of its parameters.
 #[derive(Clone, Copy)]
@@ -64,6 +65,8 @@ impl Builder<'_, '_> {
         self.join();
         let mut left = if has_side_entry { Vec::new() } else { self.unroll(frame, label, extent.clone()) };
         if !self.paths.is_empty() || has_side_entry {
+            let (share, first_block) =
+                (self.paths.first().map_or(1.0, |path| path.share), self.graph.blocks.len());
             self.open_head(frame, label, extent.clone());
             if !is_whole {
                 return index + 1;
@@ -71,6 +74,9 @@ impl Builder<'_, '_> {
             self.loop_depth += 1;
             self.translate(frame, index + 1..extent.end);
             self.loop_depth -= 1;
+            // However rarely a round leaves the loop, one of them does.
+            let all = self.paths.iter_mut().chain(&mut frame.exits).chain(frame.waiting.iter_mut().flatten());
+            all.filter(|path| path.block.index() >= first_block).for_each(|path| path.share = share);
         }
         self.paths.append(&mut left);
         extent.end
@@ -108,11 +114,12 @@ impl Builder<'_, '_> {
                     .map(|bank| zeros(&mut std::iter::repeat_n(bank, needed[bank as usize]))),
                 returns: zeros(&mut std::iter::repeat_n(Bank::Data, frame.return_base + depth)),
                 locals: zeros(&mut self.local_banks.iter().copied()),
+                share: 1.0,
                 ..Path::default()
             }
         };
         let block = self.graph.add_block(entering.as_ref().is_some_and(|path| self.graph[path.block].rare));
-        (path.block, path.tested) = (block, None);
+        (path.block, path.tested, path.share) = (block, None, (path.share * ROUNDS_ASSUMED).min(1.0));
         if !depths.fixed {
             // What it needs was reckoned along paths that may never be taken.
             path.borrowed = path.counts();

@@ -23,6 +23,7 @@ use crate::dictionary::Effect;
 use crate::ir::loops::Label;
 use crate::ir::{Context, Op, WordId};
 use crate::table::{Bank, Flow, Prim};
+use join::Odds;
 pub use loops::loops_nest;
 use path::Path;
 use std::ops::Range;
@@ -72,7 +73,7 @@ pub fn build(program: &mut Program, word: WordId, ops: &[Op], start: Start) -> B
     let mut builder = Builder {
         program,
         graph: Graph::default(),
-        paths: vec![Path::default()],
+        paths: vec![Path { share: 1.0, ..Path::default() }],
         origin: Origin { position: ops[0].position, context: Context::default() },
         direct: summary.direct().filter(|_| start == Start::Direct),
         local_banks: Vec::new(),
@@ -148,7 +149,7 @@ impl Builder<'_, '_> {
             {
                 self.each_path(Builder::flush_for_throw);
             }
-            op.spell_out(|each| self.operation(frame, each));
+            op.spell_out(|each| self.operation(frame, each, index));
             self.inliner.note_progress(&op);
             index += 1;
         }
@@ -160,7 +161,7 @@ impl Builder<'_, '_> {
         self.paths = paths;
     }
 
-    fn operation(&mut self, frame: &mut Frame, op: Op) {
+    fn operation(&mut self, frame: &mut Frame, op: Op, index: usize) {
         match (op.prim, op.prim.traits.flow) {
             _ if self.paths.is_empty() => {}
             (Prim::CALL | Prim::HOST | Prim::EXECUTE, _) => self.call(op),
@@ -173,9 +174,18 @@ impl Builder<'_, '_> {
                 .into_iter()
                 .for_each(|path| self.go_to(frame, op.argument as usize, path)),
             (_, flow @ (Flow::JumpIfZero | Flow::JumpIfNonzero)) => {
+                let taken = self
+                    .program
+                    .profile
+                    .chance(self.program.memory, frame.word, index)
+                    .filter(|_| self.has(Pass::Profile));
+                let odds = Odds {
+                    nonzero: taken.map(|taken| if flow == Flow::JumpIfZero { 1.0 - taken } else { taken }),
+                    falls_to_zero: flow == Flow::JumpIfNonzero,
+                };
                 for mut path in std::mem::take(&mut self.paths) {
                     let flag = self.pop(&mut path, Bank::Data);
-                    let [nonzero, zero] = self.branch(path, flag, flow == Flow::JumpIfNonzero);
+                    let [nonzero, zero] = self.branch(path, flag, odds);
                     let (taken, fallen) =
                         if flow == Flow::JumpIfZero { (zero, nonzero) } else { (nonzero, zero) };
                     taken.into_iter().for_each(|path| self.go_to(frame, op.argument as usize, path));

@@ -5,6 +5,7 @@ use super::liveness::AFTER_LOOP;
 use super::moves::Moves;
 use super::registers::{Home, Registers, Tenant};
 use super::write::Location;
+use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
 use crate::table::{Bank, Prim};
 use smallvec::SmallVec;
@@ -107,12 +108,30 @@ impl Allocator<'_> {
     fn place_parameters(&mut self, model: BlockId) {
         let (graph, trees, theirs) = (self.graph, self.writer.trees, self.at_ends[model.index()]);
         let mut unplaced = SmallVec::<[(u32, Value); 8]>::new();
-        for (&value, &argument) in
-            graph[self.block].parameters.iter().zip(&graph[graph[model].exit()].operands)
+        let forward: SmallVec<[BlockId; 4]> = self.flow[self.block]
+            .predecessors
+            .iter()
+            .copied()
+            .filter(|&from| !self.flow.goes_back(from, self.block) && !self.flow[from].rare)
+            .collect();
+        for (position, (&value, &argument)) in
+            graph[self.block].parameters.iter().zip(&graph[graph[model].exit()].operands).enumerate()
         {
             let leaf =
                 if trees.is_inner(argument) { trees.first_leaf(graph, argument) } else { Some(argument) };
-            let held = leaf.and_then(|leaf| theirs.home_of(graph[value].bank, leaf));
+            let bank = graph[value].bank;
+            let arrives_in = |home: &Home| {
+                forward.iter().any(|&from| {
+                    self.at_ends[from.index()][*home].is_some_and(|tenant| {
+                        Some(&tenant.value) == graph[graph[from].exit()].operands.get(position)
+                    })
+                })
+            };
+            let wished = self
+                .wished(value)
+                .filter(|home| home.bank == bank && self.registers[*home].is_none())
+                .filter(arrives_in);
+            let held = wished.or(leaf.and_then(|leaf| theirs.home_of(bank, leaf)));
             let needs_shelter =
                 graph[value].bank == Bank::Data && self.liveness.spans_host_call(self.position, value);
             match held.filter(|&home| {
@@ -168,5 +187,32 @@ impl Allocator<'_> {
             graph[target].parameters.iter().map(|&parameter| Location::of(graph, theirs, parameter));
         let moves: Moves = kept.chain(parameters.zip(jump.operands.iter().copied())).collect();
         self.writer.move_all(out, ours, moves, jump.origin);
+        if self.flow.goes_back(block, target) && graph[block].code.len() == 1 {
+            self.move_before_branch(block);
+        }
+    }
+
+    /// Moves on the edge back to a loop's head cost a second jump, unless they can precede the loop's test.
+    fn move_before_branch(&mut self, edge: BlockId) {
+        let (graph, moves) = (self.graph, &self.made.blocks[edge.index()]);
+        let [latch] = self.flow[edge].predecessors[..] else { return };
+        let [a, b] = graph[latch].successors[..] else { return };
+        let (other, test) = (if a == edge { b } else { a }, graph[latch].exit());
+        let mut needed = Values::from_slice(&self.liveness.live_in[other.index()]);
+        self.writer.trees.operand_leaves(graph, test, &mut |leaf| needed.push(leaf));
+        let Some(&(_, start, before)) = self.tests.iter().find(|test| test.0 == latch) else { return };
+        let spares = |op: &Op, bank| {
+            before[Home { bank, number: op.argument as u8 }]
+                .is_none_or(|tenant| !needed.contains(&tenant.value))
+        };
+        let is_harmless = |op: &Op| match op.prim {
+            Prim::HOME_STORE => spares(op, Bank::Data),
+            Prim::FLOAT_HOME_STORE => spares(op, Bank::Float),
+            prim => matches!(prim, Prim::HOME_FETCH | Prim::FLOAT_HOME_FETCH | Prim::LIT),
+        };
+        if moves.iter().all(is_harmless) {
+            let moves = std::mem::take(&mut self.made.blocks[edge.index()]);
+            self.made.blocks[latch.index()].splice(start..start, moves);
+        }
     }
 }

@@ -46,6 +46,8 @@ pub struct Allocator<'a> {
     pub wishes: Vec<Wish>,
     pub at_starts: Vec<Registers>,
     pub at_ends: Vec<Registers>,
+    /// Each block that ends in the test of a loop, where that test starts, and the homes there.
+    pub tests: Vec<(BlockId, usize, Registers)>,
     pub registers: Registers,
     pub block: BlockId,
     pub position: u32,
@@ -68,6 +70,7 @@ pub fn allocate<'a>(writer: Writer<'a>, flow: &'a Flow, liveness: &'a Liveness) 
         wishes: vec![Wish::None; values],
         at_starts: vec![Registers::default(); blocks],
         at_ends: vec![Registers::default(); blocks],
+        tests: Vec::new(),
         registers: Registers::default(),
         block: BlockId::ENTRY,
         position: 0,
@@ -218,7 +221,13 @@ impl Allocator<'_> {
             }
             _ => self.writer.node(&mut self.out, &before, node),
         }
-        self.keep_in_cache(start, &before);
+        let goes_back =
+            |&next: &BlockId| graph[next].successors.iter().any(|&to| self.flow.goes_back(next, to));
+        if graph[node].is(Prim::BRANCH_IF_NONZERO) && graph[self.block].successors.iter().any(goes_back) {
+            self.tests.push((self.block, start, before));
+        } else {
+            self.keep_in_cache(start, &before);
+        }
         for (result, location) in results {
             let drop = [Prim::DROP, Prim::FLOAT_DROP][graph[result].bank as usize];
             self.out.push(location.map_or(origin.op(drop, 0), |location| location.store(origin)));
