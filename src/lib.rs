@@ -50,3 +50,7 @@ pub mod words;
 mod library;
 
 pub use library::{Error, Forth, Stacks};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;

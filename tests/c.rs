@@ -181,3 +181,10 @@ fn mistakes_are_named() {
         assert!(report.contains(message), "{program}: {report}");
     }
 }
+
+#[test]
+fn the_manual_is_right() {
+    let page = include_str!("../docs/c.md");
+    let program: String = page.split("```forth").skip(1).flat_map(|rest| rest.split("```").next()).collect();
+    assert_eq!(evaluate(&(program + "space items ? items cell+ ?")).success(), "1024. 1 Ada: 9.5 1 2 ");
+}

@@ -47,6 +47,17 @@ fn errors_are_results_and_the_instance_goes_on() -> Result<(), Error> {
 }
 
 #[test]
+fn a_backtrace_shows_the_text_that_defined_the_word() -> Result<(), Error> {
+    let mut forth = Forth::new()?;
+    for source in ["1 drop", "\n\n: crash 0 @ . ;", "2 drop", "3 drop"] {
+        evaluate(&mut forth, source)?;
+    }
+    let report = format!("{:#}", evaluate(&mut forth, "crash").unwrap_err());
+    assert!(report.contains("in `crash` at <evaluate>:3:"), "{report}");
+    Ok(())
+}
+
+#[test]
 fn includes_a_file() -> Result<(), Error> {
     let (folder, mut forth) = (common::Folder::new(), Forth::new()?);
     folder.write("a.fs", "include b.fs 1+").write("b.fs", "41");

@@ -89,6 +89,17 @@ impl Sources {
         Ok(())
     }
 
+    pub fn count(&self) -> usize {
+        self.files.len()
+    }
+
+    /// Drops all but the first `count` texts, unless `in_use` lies in one of the others.
+    pub fn truncate(&mut self, count: usize, in_use: Position) {
+        if self.files.get(count).is_some_and(|file| in_use.0 < file.start) {
+            self.files.drain(count..).for_each(|file| _ = self.by_path.remove(&file.path));
+        }
+    }
+
     /// Keeps one more line of a stream, and gives its position.
     pub fn add_line(&mut self, path: &Path, line: &[u8], line_number: usize) -> Position {
         if self.files.last().is_none_or(|last| last.path != path) {

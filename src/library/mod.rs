@@ -4,6 +4,7 @@ mod error;
 mod stacks;
 
 use crate::interpreter::{Forth as System, Leaving};
+use crate::ir::WordId;
 use crate::runtime::{Outcome, Throw, terminal};
 use crate::words::{self, embedded};
 pub use error::Error;
@@ -77,7 +78,14 @@ impl Forth {
     /// # Safety
     /// The code must not corrupt the process; see [`Forth`].
     pub unsafe fn evaluate(&mut self, source: impl AsRef<[u8]>) -> Result<(), Error> {
-        self.run(|system| system.interpret_text("<evaluate>", source.as_ref()))
+        let (words, texts) = (self.system.dictionary.count(), self.system.sources.count());
+        let result = self.run(|system| system.interpret_text("<evaluate>", source.as_ref()));
+        // Only backtraces need the text later, so a host that defines nothing can go on for ever.
+        let System { dictionary, sources, .. } = &mut *self.system;
+        if dictionary.count() == words {
+            sources.truncate(texts, dictionary[WordId(words as u32 - 1)].position);
+        }
+        result
     }
 
     /// Interprets a file, as INCLUDED does.

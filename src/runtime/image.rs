@@ -106,7 +106,8 @@ fn run_alignment(run: &Range<usize>) -> usize {
 impl ImageReader {
     /// Reads the image in this part of the running executable.
     pub fn of_executable(part: Range<usize>) -> io::Result<ImageReader> {
-        let file = File::open("/proc/self/exe")?;
+        let file = File::open("/proc/self/exe")
+            .map_err(|error| io::Error::other(format!("/proc/self/exe: {error}")))?;
         if (file.metadata()?.len() as usize) < part.end {
             return Err(io::Error::other("its file has been cut short or stripped"));
         }

@@ -59,7 +59,7 @@ impl Mapping {
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
 
-    /// Gives the pages that lie wholly within `part` back to the kernel. They then read as zeros.
+    /// Gives the pages that lie wholly within `part` back to the kernel. Their contents are lost.
     pub fn discard(&self, part: Range<usize>) {
         let pages = part.start.next_multiple_of(PAGE)..part.end / PAGE * PAGE;
         if !pages.is_empty() {

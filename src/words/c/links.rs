@@ -4,6 +4,7 @@
 
 use super::declaration::TypeNames;
 use crate::interpreter::{Forth, Plain};
+use crate::runtime::os::Interruptible;
 use crate::runtime::{Area, CStdout, Library, Outcome, Signature, Throw};
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -63,7 +64,10 @@ fn make(forth: &mut Forth, link: Link, cell: i64) -> Outcome<i64> {
             0
         }
         Link::Function(symbol, libraries, signature) => {
-            forth.console.share_buffer(Box::new(CStdout)).map_err(|error| forth.output_failed(error))?;
+            forth
+                .console
+                .share_buffer(Box::new(Interruptible(CStdout)))
+                .map_err(|error| forth.output_failed(error))?;
             let function = find(forth, symbol, *libraries)?;
             forth.machine.add_c_call(signature, function)? as i64
         }

@@ -4,12 +4,13 @@ mod declaration;
 mod links;
 mod tokens;
 
+use super::copies::push_lasting;
 use super::parsing::parse_string;
 use crate::dictionary::{Effect, Meaning};
 use crate::interpreter::Forth;
 use crate::interpreter::builtin::{Builtin, WordSet, word};
 use crate::ir::Op;
-use crate::runtime::{Area, Outcome, Signature, Throw};
+use crate::runtime::{Outcome, Signature, Throw};
 use crate::table::Prim;
 use declaration::{Declaration, Mistake, Parser};
 pub use links::link_again;
@@ -63,8 +64,8 @@ pub static WORDS: WordSet = WordSet {
             "The text up to the next quotation mark, as a C string.",
             |forth| {
                 let text = [&*parse_string(forth)?, &[0]].concat();
-                let kept = forth.machine.memory.keep(Area::Names, &text)?;
-                forth.push(kept.address())
+                push_lasting(forth, &text)?;
+                forth.pop().map(drop)
             },
         )
         .compiling(&word("", "( C: \"text\" -- )", "", |forth| {
