@@ -6,7 +6,9 @@ use common::{Folder, LEVELS, evaluate};
 use std::process::Command;
 
 /// A C type, a value at its edge in C, and the same value in Forth.
-const TYPES: [(&str, &str, &str); 12] = [
+type Sample = (&'static str, &'static str, &'static str);
+
+const TYPES: [Sample; 12] = [
     ("signed char", "-128", "-128"),
     ("unsigned char", "255", "255"),
     ("short", "-32768", "-32768"),
@@ -59,7 +61,7 @@ fn every_type_travels_in_every_place() {
     for count in 0..40 {
         let (parameters, (result, c_result, forth_result)) =
             ((0..count).map(|_| pick()).collect::<Vec<_>>(), TYPES[count % TYPES.len()]);
-        let join = |separator, each: &dyn Fn(usize, (&str, &str, &str)) -> String| {
+        let join = |separator, each: &dyn Fn(usize, Sample) -> String| {
             parameters
                 .iter()
                 .enumerate()
