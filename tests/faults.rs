@@ -140,7 +140,7 @@ fn source_is_read_as_editors_save_it() {
     let folder = Folder::new();
     folder.write(
         "saved.fs",
-        b"\xEF\xBB\xBF: caf\xE9\t1 . ;\r\n: \xCE\xBB 2 . ; \\ note\r\nCAF\xE9 \xCE\xBB\x0C 3 .",
+        b"\xEF\xBB\xBF: caf\xE9\t1 . ;\r\n: \xCE\xBB 2 . ; \\ note\rCAF\xE9 \xCE\xBB\x0C 3 .",
     );
     assert_eq!(folder.run(&["saved.fs"], "").success(), "1 2 3 ");
 }

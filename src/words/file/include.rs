@@ -106,6 +106,7 @@ fn is_included(forth: &mut Forth, name: &[u8]) -> bool {
     forth.was_included(&path::identity(&path))
 }
 
+/// Includes a file by the name that a program or the command line gives.
 pub fn include_file(forth: &mut Forth, name: &[u8]) -> Outcome {
     let path = find_source(forth, name);
     if let Some(text) = library::source(name).filter(|_| !path.exists()) {
@@ -130,10 +131,22 @@ fn with_file_as_source(forth: &mut Forth, id: i64, action: impl FnOnce(&mut Fort
     let outcome =
         read_to_end(forth, id).map_err(|error| cannot_read(forth, &path, &error)).and_then(|text| {
             forth.state::<Files>().get(id).map_err(|error| ior(&error))?.included_at = Some(start);
-            let file = forth.sources.add(&path, text.into(), 1);
+            let file = forth.sources.add(&path, with_line_feeds(text).into(), 1);
             forth.with_file(file, id, action)
         });
     // The program may have closed it itself.
     let _ = forth.state::<Files>().remove(id);
     outcome
+}
+
+/// A CR without a LF ends a line too, as it does for READ-LINE. Every offset stays the same.
+fn with_line_feeds(mut text: Vec<u8>) -> Vec<u8> {
+    let mut next = 0;
+    while let Some(distance) = memchr::memchr(b'\r', &text[next..]) {
+        next += distance + 1;
+        if text.get(next) != Some(&b'\n') {
+            text[next - 1] = b'\n';
+        }
+    }
+    text
 }
