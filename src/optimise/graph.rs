@@ -111,7 +111,12 @@ impl Node {
 
     /// It runs other code, which may change any memory and overwrite homes.
     pub fn is_call(&self) -> bool {
-        matches!(self.prim(), Some(Prim::CALL | Prim::CALL_DIRECT | Prim::EXECUTE | Prim::HOST))
+        matches!(self.prim(), Some(Prim::CALL | Prim::CALL_DIRECT | Prim::EXECUTE)) || self.calls_host()
+    }
+
+    /// What it calls keeps to the System V ABI, and so spares some homes.
+    pub fn calls_host(&self) -> bool {
+        matches!(self.prim(), Some(Prim::HOST | Prim::LEAF | Prim::FLOAT_LEAF))
     }
 
     pub fn is_exit(&self) -> bool {

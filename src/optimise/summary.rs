@@ -139,7 +139,7 @@ impl Summaries {
                 Some(&Meaning::Host(_, effect)) => of_call(effect, true),
                 _ => of_call(None, true),
             },
-            Prim::EXIT | Prim::THROW => plain,
+            Prim::EXIT | Prim::THROW | Prim::LEAF | Prim::FLOAT_LEAF => plain,
             _ if executes(op) => reaching(Step { known: false, ..plain }, self.indirect_reach, 0),
             _ => Step { known: !spelled(op, |prim| prim.traits.boundary != Boundary::Anywhere), ..plain },
         }
@@ -213,6 +213,8 @@ fn needs_real_stacks(prim: Prim) -> bool {
     match prim {
         Prim::CALL
         | Prim::HOST
+        | Prim::LEAF
+        | Prim::FLOAT_LEAF
         | Prim::EXECUTE
         | Prim::EXIT
         | Prim::THROW

@@ -5,6 +5,7 @@
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 use super::machine::Registers;
+use super::stack::Stack;
 use crate::ir::HOLDS_ITEMS;
 use crate::table::{Assembler, State, x64};
 use dynasmrt::x64::X64Relocation;
@@ -74,7 +75,7 @@ pub fn assemble(
     let mut writer =
         Writer { handler, first_header, top_is_cached: canonical.0 == 1, ..Writer::new(base, registers) };
     let enter = writer.routine(Writer::enter).start;
-    let routines = [Writer::host, Writer::throw, Writer::overflow, Writer::compile]
+    let routines = [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf]
         .map(|each| writer.routine(each).start);
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
@@ -157,6 +158,8 @@ impl Writer {
             ; xor eax, eax
             ; ->leave:
             ; mov rsp, [rdx + field!(rust_stack)]
+            ; mov DWORD [rdx + field!(data) + Stack::CALLER], 0
+            ; mov DWORD [rdx + field!(floats) + Stack::CALLER], 0
             ; pop rcx
             ; pop QWORD [rcx]
             ; pop QWORD [rdx + field!(returns)]
@@ -171,10 +174,10 @@ impl Writer {
     fn host(&mut self) {
         glue!(self.out
             ; mov rdx, QWORD self.first_header
-            ; mov ecx, eax
-            ; and ecx, !HOLDS_ITEMS as i32
-            ; lea rdx, [rdx + rcx * 8]
-            ; mov rdx, [rdx + rcx * 8 + 8]
+            ; mov esi, eax
+            ; and esi, !HOLDS_ITEMS as i32
+            ; lea rdx, [rdx + rsi * 8]
+            ; mov rdx, [rdx + rsi * 8 + 8]
             ; test rdx, rdx
             ; jz >rust
             ; jmp rdx
@@ -184,11 +187,35 @@ impl Writer {
         glue!(self.out
             ; mov rsp, [rdx + field!(rust_stack)]
             ; mov rdi, [rdx + field!(context)]
-            ; mov esi, eax
+            ; mov [rdx + field!(data) + Stack::CALLER], eax
+            ; mov [rdx + field!(floats) + Stack::CALLER], eax
             ; call QWORD [rdx + field!(call_host)]
         );
         self.load_pointers();
         glue!(self.out; test rax, rax; jnz ->unwind; ret);
+    }
+
+    /// Calls the function whose number is in rax, with rdx or with xmm0 and xmm1.
+    fn leaf(&mut self) {
+        glue!(self.out
+            ; mov rdi, rdx
+            ; mov rdx, QWORD self.registers
+            ; mov rcx, rsp
+            ; movq rsi, Rx(LP)
+            ; mov rsp, [rdx + field!(rust_stack)]
+            ; push rcx
+            ; push rsi
+            ; push Rq(SP)
+            ; push Rq(FP)
+            ; mov rsi, [rdx + field!(context)]
+            ; mov rcx, [rdx + field!(leaves)]
+            ; call QWORD [rcx + rax * 8]
+            ; pop Rq(FP)
+            ; pop Rq(SP)
+            ; movq Rx(LP), QWORD [rsp]
+            ; mov rsp, [rsp + 8]
+            ; ret
+        );
     }
 
     fn throw(&mut self) {

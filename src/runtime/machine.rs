@@ -7,7 +7,6 @@ use super::memory::{Area, Cell as SystemCell, Memory};
 use super::signals::{self, Activation, Layout};
 use super::stack::Stack;
 use super::{Outcome, Throw, glue};
-use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
 use serde::{Deserialize, Serialize};
 use std::cell::Cell;
@@ -57,6 +56,7 @@ pub struct Registers {
     pub context: Cell<usize>,
     pub call_host: Cell<usize>,
     pub call_compiler: Cell<usize>,
+    pub leaves: Cell<usize>,
     /// The return stack at the last THROW or fault in native code, until Rust has taken note.
     pub thrown_from: Cell<usize>,
     pub faulted_at: Cell<usize>,
@@ -100,15 +100,7 @@ pub struct Machine {
 extern "C" fn call_host<H: Host>(host: *mut H, word: u32) -> i64 {
     // SAFETY: `enter` made the pointer from its `&mut H`, which it does not use until Forth returns.
     let host = unsafe { &mut *host };
-    let holds_items = i64::from(word) & HOLDS_ITEMS != 0;
-    if holds_items {
-        host.machine().allow_slack(true);
-    }
-    let outcome = host.run_word(word & !HOLDS_ITEMS as u32);
-    if holds_items {
-        host.machine().allow_slack(false);
-    }
-    outcome.map_or_else(|throw| host.machine().pass_on(throw), |()| 0)
+    host.run_word(word).map_or_else(|throw| host.machine().pass_on(throw), |()| 0)
 }
 
 extern "C" fn call_compiler<H: Host>(host: *mut H, token: i64) -> i64 {
@@ -157,6 +149,7 @@ impl Machine {
             context: Cell::new(0),
             call_host: Cell::new(0),
             call_compiler: Cell::new(0),
+            leaves: Cell::new(0),
             thrown_from: Cell::new(0),
             faulted_at: Cell::new(0),
             bad_address: Cell::new(0),
@@ -250,12 +243,6 @@ impl Machine {
         self.code.write(address, &glue::stub(address, token, self.compile_routine()));
     }
 
-    #[inline]
-    fn allow_slack(&self, allowed: bool) {
-        self.data().allow_slack(allowed);
-        self.floats().allow_slack(allowed);
-    }
-
     fn pass_on(&mut self, throw: Throw) -> i64 {
         self.layout.registers.thrown_from.set(0);
         throw.code
@@ -270,6 +257,7 @@ impl Machine {
         let registers = &layout.registers;
         registers.call_host.set(call_host::<H> as *const () as usize);
         registers.call_compiler.set(call_compiler::<H> as *const () as usize);
+        registers.leaves.set(super::leaves::Addresses::<H>::ALL.as_ptr() as usize);
         let stacks = [&registers.data, &registers.floats, &registers.locals];
         let pointers = stacks.map(Stack::pointer);
         let _active = Activation::new(&layout);

@@ -7,6 +7,7 @@
 //! Cached and optimised code may read a little beyond the bottom and put it back, hence the slack.
 
 use super::{Outcome, Throw};
+use crate::ir::HOLDS_ITEMS;
 use std::cell::Cell;
 
 #[repr(C)]
@@ -15,8 +16,8 @@ pub struct Stack {
     pointer: Cell<usize>,
     limit: usize,
     bottom: usize,
-    /// Where Rust may no longer read: the bottom, or the end of the slack.
-    end: Cell<usize>,
+    /// The argument of the call that Rust is serving, which says whether that holds items.
+    caller: Cell<u32>,
     overflow: Throw,
     underflow: Throw,
 }
@@ -24,6 +25,7 @@ pub struct Stack {
 impl Stack {
     pub(super) const GUARD: usize = 64 << 20;
     pub(super) const SLACK: usize = 2048;
+    pub(super) const CALLER: i32 = std::mem::offset_of!(Stack, caller) as i32;
 
     /// `cells` must be mapped for as long as the stack lives.
     pub(super) fn new(cells: std::ops::Range<usize>, overflow: Throw, underflow: Throw) -> Stack {
@@ -31,7 +33,7 @@ impl Stack {
             pointer: Cell::new(cells.end),
             limit: cells.start,
             bottom: cells.end,
-            end: Cell::new(cells.end),
+            caller: Cell::new(0),
             overflow,
             underflow,
         }
@@ -75,9 +77,10 @@ impl Stack {
     }
 
     /// Optimised code may hold items from beyond the bottom in registers, and pass arguments in their place.
-    #[inline]
-    pub(super) fn allow_slack(&self, allowed: bool) {
-        self.end.set(self.bottom + if allowed { Self::SLACK } else { 0 });
+    #[cold]
+    fn may_use_slack(&self, address: usize, bytes: usize) -> bool {
+        i64::from(self.caller.get()) & HOLDS_ITEMS != 0
+            && (self.limit..=self.bottom + Self::SLACK - bytes).contains(&address)
     }
 
     /// Fails if the pointer has left the stack.
@@ -110,8 +113,12 @@ impl Stack {
     /// The `N` cells from `address` up.
     #[inline]
     fn cells<const N: usize>(&self, address: usize) -> Outcome<*mut [i64; N]> {
-        let fits = address >= self.limit && address <= self.end.get() - 8 * N;
-        if fits { Ok(address as *mut _) } else { Err(self.beyond(address)) }
+        let fits = address >= self.limit && address <= self.bottom - 8 * N;
+        if fits || self.may_use_slack(address, 8 * N) {
+            Ok(address as *mut _)
+        } else {
+            Err(self.beyond(address))
+        }
     }
 
     /// Pops into the order of a stack comment.

@@ -449,7 +449,7 @@ impl<'a> Expander<'a> {
 
 fn fixed_register(classes: &[Class]) -> Option<Register> {
     classes.iter().find_map(|class| match *class {
-        Class::Fixed(number) => Some(Register::Fixed(Bank::Data, number)),
+        Class::Fixed(register) => Some(register),
         _ => None,
     })
 }

@@ -1,7 +1,7 @@
 //! The spec files as parsed.
 
 use crate::mistake::Place;
-use crate::table::{Argument, Bank, Traits};
+use crate::table::{Argument, Bank, Register, Traits};
 
 #[derive(Default)]
 pub struct Spec {
@@ -99,7 +99,7 @@ pub enum Class {
     Own,
     /// No input at all: a spare register.
     Temporary,
-    Fixed(u8),
+    Fixed(Register),
     Memory,
     Address,
     Immediate(i64, i64),

@@ -45,7 +45,9 @@ fn class(input: ParseStream) -> Result<Class> {
         ("uimm32", Class::Immediate(0, u32::MAX.into())),
         ("imm64", Class::Immediate(i64::MIN, i64::MAX)),
     ];
-    choices.extend(x64::FIXED_CLASSES.map(|(name, number)| (name, Class::Fixed(number))));
+    choices.extend(
+        x64::FIXED_CLASSES.iter().filter_map(|&name| Some((name, Class::Fixed(x64::named(name)?.0)))),
+    );
     keyword(input, &choices)
 }
 

@@ -8,7 +8,7 @@ pub use pathforth_table::x64::*;
 
 pub const RETURN_POINTER: Register = Register::Fixed(Bank::Data, 4);
 pub const SHIFT_COUNT: Register = Register::Fixed(Bank::Data, 1);
-pub const FIXED_CLASSES: [(&str, u8); 2] = [("rax", 0), ("rdx", 2)];
+pub const FIXED_CLASSES: [&str; 4] = ["rax", "rdx", "xmm0", "xmm1"];
 
 /// The registers that a form may name, with their sizes. A form that uses rcx must restore it.
 pub const NAMED: [(&str, Register, u8); 16] = {

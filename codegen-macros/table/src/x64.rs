@@ -19,7 +19,7 @@ pub const STACK_POINTERS: [u8; 2] = [10, 11];
 pub const LOCALS_POINTER: u8 = 15;
 
 /// The hand-written routines that a form can name as `glue.NAME`.
-pub const GLUE: [&str; 4] = ["host", "throw", "overflow", "compile"];
+pub const GLUE: [&str; 5] = ["host", "throw", "overflow", "compile", "leaf"];
 
 /// Stands for four bytes that hold the distance from their end to a label.
 pub const DISTANCE: &str = "distance";

@@ -190,7 +190,7 @@ impl Allocator<'_> {
         if !graph[node].is_call() {
             leaves.iter().for_each(|&leaf| self.reload(leaf, &leaves, origin));
         }
-        if graph[node].is(Prim::HOST) {
+        if graph[node].calls_host() {
             self.shelter_from_host_call(origin);
         }
         // Operands are read where they are now, while `self.registers` moves on to what follows.
@@ -204,7 +204,7 @@ impl Allocator<'_> {
             let registers = self.registers;
             let lost = registers
                 .tenants()
-                .filter(|(home, _)| !(graph[node].is(Prim::HOST) && home.survives_host_call()));
+                .filter(|(home, _)| !(graph[node].calls_host() && home.survives_host_call()));
             lost.for_each(|(home, _)| self.evict(home, origin));
         }
         if passes_in_homes(graph, node) {

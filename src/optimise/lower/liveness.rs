@@ -5,7 +5,6 @@
 use super::trees::Trees;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Value};
-use crate::table::Prim;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -36,7 +35,7 @@ impl Liveness {
                 position += 1;
                 trees.operand_leaves(graph, node, &mut |leaf| all_uses.push((leaf, position, block)));
                 if graph[node].is_call() && !flow[block].rare {
-                    if graph[node].is(Prim::HOST) { &mut host_calls } else { &mut calls }.push(position);
+                    if graph[node].calls_host() { &mut host_calls } else { &mut calls }.push(position);
                 }
             }
             position += 1;

@@ -2,7 +2,7 @@
 //!
 //! A routine's length depends on its signature alone, so an image gets each back at its old address.
 
-use super::{FP, Labelled, Registers, SP, Writer};
+use super::{FP, HOLDS_ITEMS, Labelled, Registers, SP, Stack, Writer};
 use crate::runtime::signature::{CType, FLOAT_REGISTERS, INTEGER_REGISTERS, Place, Signature};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 use std::mem::offset_of;
@@ -33,8 +33,16 @@ pub fn call(
     let inputs = signature.inputs().map(|count| 8 * i32::from(count));
     for (pointer, stack, bytes) in [(SP, &registers.data, inputs[0]), (FP, &registers.floats, inputs[1])] {
         if bytes > 0 {
-            glue!(writer.out; add Rq(pointer), bytes; mov rdx, QWORD stack.bottom() as i64);
-            glue!(writer.out; mov eax, DWORD stack.underflow().code as i32; cmp Rq(pointer), rdx; ja ->underflow);
+            glue!(writer.out
+                ; add Rq(pointer), bytes
+                ; mov rdx, QWORD stack.bottom() as i64
+                ; lea rcx, [rdx + Stack::SLACK as i32]
+                ; test eax, HOLDS_ITEMS as i32
+                ; cmovnz rdx, rcx
+                ; mov ecx, DWORD stack.underflow().code as i32
+                ; cmp Rq(pointer), rdx
+                ; ja ->underflow
+            );
         }
     }
     writer.save_pointers();
@@ -49,7 +57,7 @@ pub fn call(
     glue!(writer.out
         ; ret
         ; ->underflow:
-        ; cdqe
+        ; movsxd rax, ecx
         ; mov rdx, QWORD writer.registers
         ; mov [rdx + field!(thrown_from)], rsp
         ; mov QWORD [rdx + field!(faulted_at)], 0
