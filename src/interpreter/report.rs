@@ -187,8 +187,8 @@ impl Forth {
     }
 
     /// What an error that reached the top means: an order to leave, or a report.
-    pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Report> {
+    pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Box<Report>> {
         self.report(throw);
-        self.errors.leaving.take().ok_or_else(|| std::mem::take(&mut self.errors.last))
+        self.errors.leaving.take().ok_or_else(|| Box::new(std::mem::take(&mut self.errors.last)))
     }
 }
