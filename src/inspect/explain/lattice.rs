@@ -7,6 +7,7 @@ use crate::native::Compiled;
 use crate::select::matching::Matches;
 use crate::select::{Limits, Step};
 use crate::table::{Bank, State};
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::ops::Range;
@@ -55,7 +56,7 @@ impl<'a> Lattice<'a> {
 
     /// The steps of each row.
     pub fn rows(&self) -> Vec<Range<usize>> {
-        let (steps, mut rows) = (&self.compiled.plan.steps, vec![0..0]);
+        let (steps, mut rows): (_, Vec<Range<usize>>) = (&self.compiled.plan.steps, vec![Range::default()]);
         for (index, step) in steps.iter().enumerate() {
             let row = rows.last_mut().expect("there is always one");
             let width = self.offsets[step.covers().end] - self.offsets[steps[row.start].at as usize];
@@ -202,7 +203,13 @@ fn edge(
     let (x, y, arch) =
         (x1.midpoint(x2), y1.midpoint(y2), if length > 1 { (8 + 5 * length).min(34) } else { 0 });
     let path = format!("d=\"M{x1} {y1}Q{x} {} {x2} {y2}\"", y - arch);
-    let (label_x, label_y) = if length == 0 { (x + 12, y + 4) } else { (x, y - arch / 2 - 7) };
+    // The cost stands clear of the line, on its upper side.
+    let (label_x, label_y) = match y2.cmp(&y1) {
+        _ if length == 0 => (x + 12, y + 4),
+        Ordering::Equal => (x, y - arch / 2 - 7),
+        Ordering::Greater => (x + 10, y - arch / 2 - 6),
+        Ordering::Less => (x - 10, y - arch / 2 - 6),
+    };
     format!(
         "<g class=\"{class}\"><title>{}</title><path class=\"hit\" {path}/><path class=\"line\" {path}/><text x=\"{label_x}\" y=\"{label_y}\">{cost}</text></g>\n",
         escape(title)
