@@ -7,6 +7,7 @@ mod isolate;
 #[path = "../common/meanings.rs"]
 mod meanings;
 
+mod imports;
 mod model;
 mod processor;
 mod rules;

@@ -151,8 +151,8 @@ impl Generator {
 
     /// Pushes whatever is missing for code that takes `inputs`.
     fn need(&mut self, inputs: Depths) {
-        for bank in 0..2 {
-            while self.available(bank) < inputs[bank] {
+        for (bank, wanted) in inputs.into_iter().enumerate() {
+            while self.available(bank) < wanted {
                 self.push(bank);
             }
         }
