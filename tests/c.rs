@@ -190,3 +190,21 @@ fn the_manual_is_right() {
     let program: String = page.split("```forth").skip(1).flat_map(|rest| rest.split("```").next()).collect();
     assert_eq!(evaluate(&(program + "space items ? items cell+ ?")).success(), "1024. 1 Ada: 9.5 1 2 ");
 }
+
+#[test]
+fn both_sides_of_a_fork_compile_their_own_code() {
+    for fork in ["fork", "0 0 0 0 0 0 57 syscall"] {
+        // The parent compiles a word, waits while the child compiles another, and runs its own again.
+        let program = format!(
+            "extern: int fork(void); extern: int wait(int *);
+            : parent 1 . ; : child 20 30 + . ;
+            : main {fork} if parent 0 ms 0 wait drop parent else 100 ms child then ; main"
+        );
+        for level in LEVELS {
+            let output = common::run(&[level, &["-e", &program][..]].concat(), "").success();
+            let mut numbers: Vec<_> = output.split_whitespace().collect();
+            numbers.sort_unstable();
+            assert_eq!(numbers, ["1", "1", "50"], "{fork} {level:?}");
+        }
+    }
+}

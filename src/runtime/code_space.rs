@@ -11,6 +11,8 @@ use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, FromRawFd};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 pub const GLUE_BYTES: usize = PAGE / 2;
 pub const STUB_BYTES: usize = 16;
@@ -20,18 +22,41 @@ const FIRST_CODE: usize = FIRST_C_ROUTINE + (16 << 20);
 const ADDRESS: usize = 0x4000_0000_0000;
 const SIZE: usize = 400 << 20;
 
+/// Where the stubs with the glue, the calls of C and the compiled words start.
+const PARTS: [usize; 3] = [0, FIRST_C_ROUTINE, FIRST_CODE];
+
+static FORKS: AtomicUsize = AtomicUsize::new(0);
+
+/// Says that the process is about to fork, after which two processes share each code space.
+pub(super) extern "C" fn note_fork() {
+    FORKS.fetch_add(1, Relaxed);
+}
+
 pub struct CodeSpace {
     executable: Mapping,
     writable: Mapping,
     next_c_routine: usize,
+    /// How far each of [`PARTS`] has been written.
+    written: [usize; 3],
+    /// The count of forks when these pages were mapped.
+    forks: usize,
 }
 
 impl CodeSpace {
     /// Linux `perf` takes names from a map only for anonymous memory, which Valgrind cannot map twice.
     pub fn new(anonymous: bool) -> io::Result<CodeSpace> {
+        static WATCH_FORKS: Once = Once::new();
+        // SAFETY: the handler only counts, which is allowed at any time.
+        WATCH_FORKS.call_once(|| _ = unsafe { libc::pthread_atfork(Some(note_fork), None, None) });
         let [executable, writable] =
             if anonymous { Mapping::anonymous_views(ADDRESS, SIZE) } else { CodeSpace::views_of_file() }?;
-        Ok(CodeSpace { executable, writable, next_c_routine: FIRST_C_ROUTINE })
+        Ok(CodeSpace {
+            executable,
+            writable,
+            next_c_routine: FIRST_C_ROUTINE,
+            written: PARTS,
+            forks: FORKS.load(Relaxed),
+        })
     }
 
     fn views_of_file() -> io::Result<[Mapping; 2]> {
@@ -76,10 +101,30 @@ impl CodeSpace {
     pub fn write(&mut self, address: usize, bytes: &[u8]) {
         let offset = address - self.range().start;
         assert!(offset + bytes.len() <= SIZE);
+        if self.forks != FORKS.load(Relaxed) {
+            self.unshare().expect("there is address space for a copy of the code");
+        }
+        let part = PARTS.partition_point(|&start| start <= offset) - 1;
+        self.written[part] = self.written[part].max(offset + bytes.len());
         let destination = (self.writable.range().start + offset) as *mut u8;
         // SAFETY: the range lies in the writable view, to which no reference exists. x86 keeps
         // fetched instructions coherent with stores through another view, given a jump in between.
         unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), destination, bytes.len()) };
+    }
+
+    /// Moves to pages of its own. Both sides of a fork do so before they write, so the old ones never change.
+    #[cold]
+    fn unshare(&mut self) -> io::Result<()> {
+        self.forks = FORKS.load(Relaxed);
+        let [executable, writable] = CodeSpace::views_of_file()?;
+        for (start, end) in PARTS.into_iter().zip(self.written) {
+            let [from, to] = [&self.writable, &writable].map(|view| (view.range().start + start) as *mut u8);
+            // SAFETY: the range lies within both views, which are apart.
+            unsafe { to.copy_from_nonoverlapping(from, end - start) };
+        }
+        self.writable = writable;
+        // SAFETY: the new pages hold the same code, so whatever is running can go on.
+        unsafe { self.executable.replace_pages(executable) }
     }
 
     /// A copy of the compiled words that lie before `end`.

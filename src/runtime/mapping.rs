@@ -50,6 +50,24 @@ impl Mapping {
         self.start..self.start + self.size
     }
 
+    /// Moves the pages of `other`, which has the same size, to these addresses.
+    ///
+    /// # Safety
+    /// Whatever uses these addresses must be content with what `other` holds.
+    pub unsafe fn replace_pages(&mut self, other: Mapping) -> io::Result<()> {
+        assert_eq!(self.size, other.size);
+        let (from, to) = (other.start as *mut libc::c_void, self.start as *mut libc::c_void);
+        // SAFETY: both ranges belong to these mappings, and the caller vouches for the contents.
+        if unsafe { libc::mremap(from, self.size, self.size, libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED, to) }
+            == libc::MAP_FAILED
+        {
+            return Err(io::Error::last_os_error());
+        }
+        // Its addresses are free already.
+        std::mem::forget(other);
+        Ok(())
+    }
+
     /// Makes whole pages of the mapping readable and writable.
     pub fn open(&self, part: Range<usize>) -> io::Result<()> {
         assert!(self.start <= part.start && part.end <= self.range().end);
