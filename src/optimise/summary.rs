@@ -170,6 +170,11 @@ impl Summaries {
                 (summary.effect, summary.returns) = (None, true);
             }
         }
+        // With nothing of its own there, a word takes RP@ to look at its caller's cells.
+        let has = |test: fn(Prim) -> bool| ops.iter().any(|op| spelled(op, test));
+        if has(|prim| prim == Prim::RP_FETCH) && !has(|prim| prim.outputs[2] > 0) {
+            summary.reach = summary.reach.max(1);
+        }
         summary
     }
 }

@@ -14,13 +14,14 @@
 : exception ( addr u -- n )
     save-mem -2048 (messages) $@len 4 rshift - -rot 16 (messages) $+!len 2! ;
 
-\ Internal: push all but the last cell of a CATCH frame. A THROW to it returns from here again, with its code.
-: (try) ( -- 0 ) ( R: -- frame ) 0 r@ sp@ cell+ >r fp@ >r lp@ >r (handler) @ >r >r ;
+\ Internal: where a CATCH frame goes on. A THROW to that frame returns from here again, with its code.
+: (try) ( -- addr 0 ) r@ 0 ;
 
 \ Start a region whose exceptions go, with their code, to its IFERROR, RESTORE or ENDTRY-IFERROR.
 : try ( C: -- orig ) ( R: -- frame )
-    postpone false postpone begin postpone (try) postpone ?dup postpone while postpone nip postpone repeat
-    postpone rp@ postpone (handler) postpone ! postpone ?dup-0=-if ; immediate
+    \ The word pushes the frame itself, so that its return stack is seen to balance.
+    ]] false begin (try) ?dup while nip nip repeat
+    >r sp@ 2 cells - >r fp@ >r lp@ >r (handler) @ >r rp@ (handler) ! ?dup-0=-if [[ ; immediate
 
 \ End the region that TRY started.
 : endtry ( R: frame -- )
