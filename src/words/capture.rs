@@ -68,6 +68,13 @@ struct Closures {
 
 impl Plain for Closures {}
 
+/// Starts a quotation. One that an error left open may have had its number before a MARKER ran.
+pub fn open_quotation(forth: &mut Forth) -> Outcome {
+    let next = forth.dictionary.count();
+    forth.state::<Closures>().open.retain(|(earlier, ..)| earlier.index() < next);
+    forth.open_quotation()
+}
+
 fn note(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
     let quotation = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;
     forth.state::<Closures>().open.push((quotation, place, counts));
@@ -75,12 +82,12 @@ fn note(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
 }
 
 fn open(forth: &mut Forth, place: Place, counts: [usize; 2]) -> Outcome {
-    forth.open_quotation()?;
+    open_quotation(forth)?;
     note(forth, place, counts)
 }
 
 fn open_with_locals(forth: &mut Forth) -> Outcome {
-    forth.open_quotation()?;
+    open_quotation(forth)?;
     let Group { taken, end } = parse_group(forth)?;
     let place = match &end.to_ascii_lowercase()[..] {
         b":}d" => Place::Dictionary,

@@ -1,7 +1,7 @@
 //! Core: words that add to the current definition.
 
 use crate::interpreter::builtin::{WordSet, variable, word};
-use crate::interpreter::{Forth, number};
+use crate::interpreter::{Forth, Local, LocalKind, number};
 use crate::runtime::{Cell, LEAVES, Leaf, Outcome, Throw};
 use crate::table::Prim;
 
@@ -65,7 +65,7 @@ pub static WORDS: WordSet = WordSet {
             "[:",
             "( -- )",
             "Start a quotation: a nameless definition, which may lie in another.",
-            Forth::open_quotation,
+            super::capture::open_quotation,
         )
         .immediate(),
         word(";]", "( -- xt ) ( C: -- )", "End a quotation.", |forth| {
@@ -124,6 +124,9 @@ fn set_state(forth: &mut Forth, state: i64) -> Outcome {
 
 /// Compiles what `name`, a part of the current line, would do while compiling.
 pub fn postpone(forth: &mut Forth, name: crate::runtime::Bytes) -> Outcome {
+    if let Some(local) = forth.compiler.find_local(&name) {
+        return postpone_local(forth, local);
+    }
     let Some(found) = forth.find_name(&name)? else {
         let number = number::parse(&name, forth.get(Cell::Base)).ok_or_else(|| forth.undefined(name))?;
         forth.compile_number(number)?;
@@ -139,6 +142,18 @@ pub fn postpone(forth: &mut Forth, name: crate::runtime::Bytes) -> Outcome {
             .compile_literal(forth.dictionary.header(word))
             .and_then(|()| forth.compile_builtin("compile,")),
     }
+}
+
+/// As in Gforth, the code that is made later gets the value which the local has then.
+fn postpone_local(forth: &mut Forth, local: Local) -> Outcome {
+    let (kind, compiler) = match local.kind {
+        LocalKind::Action => (LocalKind::Cell, "compile,"),
+        LocalKind::Double => (local.kind, "2literal"),
+        LocalKind::Float => (local.kind, "fliteral"),
+        _ => (local.kind, "literal"),
+    };
+    forth.compile_local_fetch(Local { kind, ..local })?;
+    forth.compile_builtin(compiler)
 }
 
 /// Beyond this, shuffling through the return stack is slower than the word itself.

@@ -24,3 +24,10 @@ t{ 1 once 2 once rot 2swap = -> 2 1 true }t
 t{ marker undo 1 fresh undo : other 99 ; : another 98 ; 2 fresh -> 1 2 }t
 t{ s" : wrong [{: a :} ;] ;" ' evaluate catch nip nip -> -22 }t
 t{ : adders 3 0 do i [n:h + ;] loop ; adders 10 swap execute swap execute swap execute -> 13 }t
+
+\ A closure that an error left open does not make one of a later quotation with its number.
+marker start-over
+t{ s" : broken [n:h frobnicate ;] ;" ' evaluate catch nip nip -> -13 }t
+start-over marker start-over
+: plain [: 7 ;] ;
+t{ plain execute -> 7 }t

@@ -40,3 +40,8 @@ t{ "" nip " x" nip -> 0 2 }t
 t{ s" ->missing" refused s" `missing" refused -> -13 -13 }t
 
 t{ : promised if 1 { a } else abort unreachable then a ; true promised -> 1 }t
+
+\ POSTPONE of a local compiles its value.
+: postponing {: n d: wide f: real xt: action :} ]] n wide real f>s action [[ ;
+: postponed [ 1 2. 3e ' negate postponing ] ;
+t{ postponed -> 1 2. -3 }t

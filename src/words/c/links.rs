@@ -106,7 +106,8 @@ pub fn run_callback(forth: &mut Forth) -> Outcome {
     forth.execute(word)?;
     let (left, wanted) = ([0, 1].map(|stack| depths(forth)[stack] - before[stack]), signature.outputs());
     if left != wanted.map(i64::from) {
-        let (name, [cells, floats]) = (forth.dictionary[word].display_name(), left);
+        let name = forth.dictionary.get(word).map(|word| word.display_name()).unwrap_or_default();
+        let [cells, floats] = left;
         let message = format!(
             "the callback `{name}` left {cells} cells and {floats} floats, but its prototype asks for {} and {}",
             wanted[0], wanted[1]
