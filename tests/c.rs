@@ -176,6 +176,11 @@ fn mistakes_are_named() {
         ("extern: int abs(int", "ends before the `;`"),
         ("extern: int abs(int); abs", "stack underflow"),
         ("' dup callback: int f(int, ...);", "without `...`"),
+        (
+            "extern: void qsort(void *, size_t, size_t, void *); marker m
+            :noname 2drop m ; callback: int order(void *, void *); pad 2 8 order qsort",
+            "left 0 cells",
+        ),
         ("c-library mine", "extern: double cos(double);"),
         (&many, "at most 127 parameters"),
     ] {

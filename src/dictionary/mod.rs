@@ -187,6 +187,14 @@ impl Dictionary {
         }
     }
 
+    /// The operations of a colon definition that takes from the return stack before it gives to it.
+    fn ops_taking_return_address(&self, word: WordId) -> Option<&[Op]> {
+        let Word { meaning: Meaning::Colon(ops), uses_return_stack: true, .. } = &self[word] else {
+            return None;
+        };
+        ops.iter().find(|op| op.prim.uses_return_stack()).filter(|op| op.prim.inputs[2] > 0).map(|_| &**ops)
+    }
+
     /// The operations that EXECUTE runs for `word`; none if it is not ready to run.
     pub fn body(&self, word: WordId) -> Option<Cow<'_, [Op]>> {
         let (first, action) = match &self.get(word)?.meaning {
@@ -198,6 +206,11 @@ impl Dictionary {
             }
             _ => self.call(word),
         };
+        if let Some(action) = action.and_then(|action| self.ops_taking_return_address(action)) {
+            // A call would put another return address in the way.
+            let (frame, rest) = action.split_at(usize::from(action[0].prim == Prim::LOCALS));
+            return Some([frame, &[first.at(self[word].position)], rest].concat().into());
+        }
         let action = action.map(|action| match self.call(action) {
             (op, None) if !op.prim.uses_return_stack() => op,
             _ => Op::new(Prim::CALL, Entry::canonical(action).argument()),

@@ -14,3 +14,12 @@ t{ s" put-aside" at-last -> 5 }t
 : callers-top ( -- x ) rp@ cell+ @ ;
 : sum-indices ( -- n ) 0 10000 0 do callers-top + loop ;
 t{ sum-indices -> 49995000 }t
+
+\ A DOES> part leaves its child's caller, whether the child is compiled or executed.
+: escape create , does> {: body :} body @ r> drop ;
+2 escape two-and-out
+defer way-out  ' two-and-out is way-out
+: compiled ( -- 2 ) two-and-out 7 ;
+: executed ( -- 2 ) way-out 7 ;
+: sum-both ( -- n ) 0 5000 0 do compiled + executed + loop ;
+t{ sum-both -> 20000 }t
