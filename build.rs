@@ -16,6 +16,10 @@ fn generate() -> Result<(), Box<dyn Error>> {
     let (path, bytes) = (folder.join("table.bin"), table.to_bytes()?);
     fs::write(&path, &bytes)?;
 
+    if env::var("PROFILE")? == "release" {
+        link_compactly(&folder)?;
+    }
+
     // The compiler cannot see that the macro reads the table, so the call changes with it.
     let mut hasher = DefaultHasher::new();
     bytes.hash(&mut hasher);
@@ -34,6 +38,30 @@ fn generate() -> Result<(), Box<dyn Error>> {
         writeln!(call, "{} // {}: check this instruction's operands", encoding.mnemonic, encoding.origin)?;
     }
     Ok(fs::write(folder.join("table.rs"), call + "}\n")?)
+}
+
+/// Every built executable is a copy of the binary, so its size counts.
+fn link_compactly(folder: &Path) -> std::io::Result<()> {
+    // SAFETY: the prototype is that of <gnu/libc-version.h>, and the result is a static C string.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    let glibc = unsafe {
+        unsafe extern "C" {
+            fn gnu_get_libc_version() -> *const std::ffi::c_char;
+        }
+        std::ffi::CStr::from_ptr(gnu_get_libc_version()).to_string_lossy()
+    };
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if glibc.split('.').map_while(|part| part.parse::<u32>().ok()).ge([2, 36]) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+    // Nothing unwinds in the binary: a panic aborts, and it has no symbols for a backtrace.
+    let script = folder.join("no-unwinding.ld");
+    fs::write(
+        &script,
+        "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;",
+    )?;
+    println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    Ok(())
 }
 
 fn main() -> ExitCode {

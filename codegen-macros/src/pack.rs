@@ -42,10 +42,13 @@ fn register(register: Option<Register>) -> u8 {
     }
 }
 
-fn row(row: &Row) -> packed::Row {
-    packed::Row {
-        immediate: row.immediate.constant,
-        offset: row.address.offset.constant as i32,
+fn row(row: &Row, numbers: &mut Pool<i64>) -> Result<packed::Row, &'static str> {
+    let mut number = |value| {
+        u8::try_from(numbers.start_of(&[value])).or(Err("the forms hold more than 256 different numbers"))
+    };
+    Ok(packed::Row {
+        immediate: number(row.immediate.constant)?,
+        offset: number(row.address.offset.constant)?,
         encoding: row.encoding,
         registers: std::array::from_fn(|index| register(row.registers.get(index).copied())),
         base: register(row.address.base),
@@ -58,7 +61,7 @@ fn row(row: &Row) -> packed::Row {
             Some(Target::Glue(routine)) => GLUE_TARGET + routine,
         },
         stack: row.address.stack.map_or(NONE, |bank| bank as u8),
-    }
+    })
 }
 
 /// Fills in `nodes[node]` for `patterns`, which agree in their first `depth` primitives.
@@ -96,7 +99,8 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
 
     let (mut patterns, mut tokens, mut variants) = (Vec::new(), Vec::new(), Vec::new());
     let (mut ranges, mut row_lists, mut shapes) = (vec![[ANY.0, ANY.1]], Pool::<u16>::new(), Pool::new());
-    for &(number, pattern) in &numbered {
+    let mut kinds = Pool::new();
+    for &(_, pattern) in &numbered {
         let guarded = pattern.tokens.iter().enumerate().filter(|(_, token)| token.range != ANY);
         patterns.push(packed::Pattern {
             first_variant: variants.len() as u32,
@@ -114,7 +118,9 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
                 ranges.push(bounds);
                 ranges.len() - 1
             });
-            tokens.push(packed::Token { primitive: token.primitive, range: range as u16 });
+            tokens
+                .push(kinds.start_of(&[packed::Token { primitive: token.primitive, range: range as u16 }])
+                    as u16);
         }
         let mut in_order: Vec<_> = pattern.variants.iter().collect();
         in_order.sort_by_key(|variant| (variant.before[1], variant.before[0], variant.after));
@@ -131,8 +137,7 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
                 moved_at_exit: variant.moved_at_exit,
             };
             variants.push(packed::Variant {
-                first_row: row_lists.start_of(&variant.rows) as u32,
-                pattern: number,
+                first_row: (row_lists.start_of(&variant.rows) as u32).to_le_bytes(),
                 shape: shapes
                     .start_of(&[shape])
                     .try_into()
@@ -140,15 +145,19 @@ pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
             });
         }
     }
+    let mut numbers = Pool::new();
+    let rows = table.rows.iter().map(|each| row(each, &mut numbers)).collect::<Result<Vec<_>, _>>()?;
     let arrays = [
         array("NODES", quote!(packed::Node), &nodes),
         array("PATTERNS", quote!(packed::Pattern), &patterns),
-        array("TOKENS", quote!(packed::Token), &tokens),
+        array("TOKEN_LISTS", quote!(u16), &tokens),
+        array("TOKENS", quote!(packed::Token), &kinds.items),
         array("RANGES", quote!([i64; 2]), &ranges),
         array("VARIANTS", quote!(packed::Variant), &variants),
         array("ROW_LISTS", quote!(u16), &row_lists.items),
         array("SHAPES", quote!(packed::Shape), &shapes.items),
-        array("ROWS", quote!(packed::Row), &table.rows.iter().map(row).collect::<Vec<_>>()),
+        array("ROWS", quote!(packed::Row), &rows),
+        array("NUMBERS", quote!(i64), &numbers.items),
     ];
     Ok(quote!(#(#arrays)*))
 }

@@ -51,22 +51,30 @@ pub struct Placement<'a> {
 }
 
 /// The operands of `row` within a step whose operations have the given arguments.
+#[inline(always)]
 pub fn operands(row: &Row, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
     let register = |code: u8| match code {
         ..DATA_HOME => code,
         DATA_HOME..FLOAT_HOME => x64::HOMES[0][argument(code - DATA_HOME) as usize],
         _ => x64::HOMES[1][argument(code - FLOAT_HOME) as usize],
     };
+    let [a, b, c, d] = row.registers;
+    // Unoptimised code names no home, and most code is that.
+    let registers = match a | b | c | d | row.base | row.index {
+        ..DATA_HOME => [a, b, c, d, row.base, row.index],
+        _ => [register(a), register(b), register(c), register(d), register(row.base), register(row.index)],
+    };
+    let [registers @ .., base, index] = registers;
     let optional = |index: u8| if index == NONE { 0 } else { argument(index) };
     Operands {
-        registers: row.registers.map(register),
-        base: register(row.base),
-        index: register(row.index),
+        registers,
+        base,
+        index,
         short: false,
-        offset: row.offset
+        offset: table::number(row.offset) as i32
             + optional(row.offset_argument) as i32
             + lag.get(usize::from(row.stack)).unwrap_or(&0),
-        immediate: row.immediate + optional(row.immediate_argument),
+        immediate: table::number(row.immediate) + optional(row.immediate_argument),
     }
 }
 

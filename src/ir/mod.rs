@@ -101,6 +101,7 @@ impl Op {
     }
 
     /// The label that this operation defines or branches to.
+    #[inline(always)]
     pub fn label(self) -> Option<usize> {
         (self.prim.traits.argument == Argument::Label).then_some(self.argument as usize)
     }
@@ -111,6 +112,7 @@ impl Op {
     }
 
     /// Calls `each` with the primitives that this operation stands for: itself, unless it is a phrase.
+    #[inline(always)]
     pub fn spell_out(self, mut each: impl FnMut(Op)) {
         let Some(phrase) = self.prim.phrase else { return each(self) };
         for &term in phrase {

@@ -78,8 +78,8 @@ impl Walk<'_> {
             }
             self.graph[node].operands.clone_from(&operands);
         }
-        if prim.traits.commutative {
-            operands.sort_unstable();
+        if prim.traits.commutative && operands[0] > operands[1] {
+            operands.reverse();
         }
         let earlier = self.computed.entry((prim, operands)).or_insert(node);
         if *earlier == node || !self.shares || !self.flow.dominates(self.graph[*earlier].block, at.block) {

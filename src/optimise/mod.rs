@@ -129,7 +129,7 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
     let mut body = lower::lower(graph, &flow, program);
     body.ops.splice(..0, prologue);
     if passes.has(Pass::Repeat) && !flow.loops.is_empty() {
-        repeat::run(&mut body);
+        repeat::run(&mut body, graph, &flow);
     }
     Some(Optimised { body, newest })
 }

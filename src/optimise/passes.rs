@@ -40,7 +40,7 @@ passes! {
     Tail, "tail", "Turn a call before a return into a jump";
     Sink, "sink", "Compute values close to their uses";
     Rotate, "rotate", "Copy a loop's test to its end";
-    Repeat, "repeat", "Write a short innermost loop twice over";
+    Repeat, "repeat", "Write a short loop that runs long twice over";
 }
 
 /// A set of passes; by default all of them.

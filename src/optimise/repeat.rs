@@ -2,12 +2,22 @@
 //!
 //! It works on the finished stack IR, where both copies use the same homes and need no moves.
 
+use super::flow::Flow;
+use super::graph::Graph;
 use crate::ir::{Body, Op, loops};
+use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 const LONGEST: usize = 48;
 
-pub fn run(body: &mut Body) {
+/// The branches that go back this often, or more, close loops that run long.
+const LONG_RUNNING: f32 = 0.9;
+
+pub fn run(body: &mut Body, graph: &Graph, flow: &Flow) {
+    let edges_back =
+        (0..flow.loops.len()).filter_map(|index| flow.only_ways_into(index)).map(|(_, back)| back);
+    let long = edges_back.filter(|&back| graph[back].chance.is_some_and(|chance| chance >= LONG_RUNNING));
+    let tests: Vec<_> = long.map(|back| graph[graph[flow[back].dominator].exit()].origin.position).collect();
     let mut labels = Vec::new();
     loops::find(&body.ops, body.cold, &mut labels);
     let mut next_label = labels.len() as i64;
@@ -15,7 +25,7 @@ pub fn run(body: &mut Body) {
         .iter()
         .filter_map(|label| Some(label.at? as usize..=label.last_branch_back? as usize))
         .collect();
-    extents.sort_unstable_by_key(|extent| std::cmp::Reverse(*extent.start()));
+    sort_by_number(&mut extents, |extent| !(*extent.start() as u64));
     let mut untouched = body.ops.len();
     for extent in extents {
         let (start, end) = extent.into_inner();
@@ -28,9 +38,12 @@ pub fn run(body: &mut Body) {
             Prim::BRANCH_IF_NONZERO => Prim::BRANCH_IF_ZERO,
             _ => continue,
         };
-        // A loop that ends on a counted test is more likely to run long.
+        // Where data decides the end, a second exit is one more branch to mispredict.
         let is_counted = inner.last().is_some_and(|op| matches!(op.prim, Prim::EQUAL | Prim::NOT_EQUAL));
-        if !is_counted || inner.iter().any(|op| op.prim.traits.boundary != Default::default()) {
+        if !is_counted
+            || !tests.contains(&back.position)
+            || inner.iter().any(|op| op.prim.traits.boundary != Default::default())
+        {
             continue;
         }
         let own: Vec<_> = inner.iter().filter(|op| op.prim == Prim::LABEL).map(|op| op.argument).collect();

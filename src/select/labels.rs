@@ -5,6 +5,7 @@
 //! to the state that looks best from there.
 
 use smallvec::SmallVec;
+use wide::f32x4;
 
 pub type Vector<const N: usize> = [f32; N];
 pub type Matrix<const N: usize> = [Vector<N>; N];
@@ -32,21 +33,73 @@ pub struct Graph<const N: usize> {
     removals: Vec<usize>,
 }
 
-fn transpose<const N: usize>(matrix: &Matrix<N>) -> Matrix<N> {
-    std::array::from_fn(|row| std::array::from_fn(|column| matrix[column][row]))
+#[inline(always)]
+fn lanes<const N: usize>(vector: &Vector<N>) -> impl Iterator<Item = f32x4> {
+    vector.as_chunks().0.iter().map(|&chunk| f32x4::from(chunk))
 }
 
+/// `f32x4::splat` is a loop in a build that favours size.
+#[inline(always)]
+pub fn spread(value: f32) -> f32x4 {
+    f32x4::from([value, value, value, value])
+}
+
+/// Lowers each of `best` to `cost` plus the same lane of `rest`.
+#[inline(always)]
+pub fn relax<const N: usize>(best: &mut Vector<N>, cost: f32, rest: &Vector<N>) {
+    for (best, rest) in best.as_chunks_mut().0.iter_mut().zip(lanes(rest)) {
+        *best = f32x4::from(*best).fast_min(spread(cost) + rest).to_array();
+    }
+}
+
+#[inline(always)]
+pub fn scale<const N: usize>(vector: &mut Vector<N>, factor: f32) {
+    vector
+        .as_chunks_mut()
+        .0
+        .iter_mut()
+        .for_each(|chunk| *chunk = (f32x4::from(*chunk) * spread(factor)).to_array());
+}
+
+#[inline(always)]
+fn add<const N: usize>(total: &mut Vector<N>, more: &Vector<N>) {
+    for (total, more) in total.as_chunks_mut().0.iter_mut().zip(lanes(more)) {
+        *total = (f32x4::from(*total) + more).to_array();
+    }
+}
+
+#[inline(always)]
 fn sum<const N: usize>(a: &Vector<N>, b: &Vector<N>) -> Vector<N> {
-    std::array::from_fn(|lane| a[lane] + b[lane])
+    let mut total = *a;
+    add(&mut total, b);
+    total
+}
+
+#[inline(always)]
+pub fn column<const N: usize>(matrix: &Matrix<N>, index: usize) -> Vector<N> {
+    let mut column = [0.0; N];
+    column.iter_mut().zip(matrix).for_each(|(cell, row)| *cell = row[index]);
+    column
+}
+
+fn transpose<const N: usize>(matrix: &Matrix<N>) -> Matrix<N> {
+    let mut transposed = *matrix;
+    for (row, quarter) in (0..N).step_by(4).flat_map(|row| (0..N / 4).map(move |quarter| (row, quarter))) {
+        let read = |offset: usize| f32x4::from(matrix[row + offset].as_chunks().0[quarter]);
+        for (offset, lanes) in f32x4::transpose([read(0), read(1), read(2), read(3)]).into_iter().enumerate()
+        {
+            transposed[4 * quarter + offset].as_chunks_mut().0[row / 4] = lanes.to_array();
+        }
+    }
+    transposed
 }
 
 /// The least, over all rows, of the row plus its weight.
+#[inline(always)]
 fn least_row<const N: usize>(weights: &Vector<N>, rows: &Matrix<N>) -> Vector<N> {
-    weights.iter().zip(rows).fold([f32::INFINITY; N], |least, (weight, row)| {
-        std::array::from_fn(
-            |lane| if weight + row[lane] < least[lane] { weight + row[lane] } else { least[lane] },
-        )
-    })
+    let mut least = [f32::INFINITY; N];
+    weights.iter().zip(rows).for_each(|(&weight, row)| relax(&mut least, weight, row));
+    least
 }
 
 fn cheapest<const N: usize>(costs: &Vector<N>) -> usize {
@@ -71,7 +124,7 @@ impl<const N: usize> Graph<N> {
     }
 
     pub fn add_costs(&mut self, junction: usize, costs: &Vector<N>) {
-        self.junctions[junction].costs = sum(&self.junctions[junction].costs, costs);
+        add(&mut self.junctions[junction].costs, costs);
     }
 
     pub fn connect(&mut self, from: usize, to: usize, costs: Matrix<N>) {
@@ -86,7 +139,7 @@ impl<const N: usize> Graph<N> {
         if let Some(link) = self.junctions[fewer].links.iter().map(|&link| link as usize).find(joins) {
             let link = &mut self.links[link];
             let costs = if link.ends[0] == from { costs } else { transpose(&costs) };
-            link.costs = std::array::from_fn(|row| sum(&link.costs[row], &costs[row]));
+            link.costs.iter_mut().zip(&costs).for_each(|(total, more)| add(total, more));
             return;
         }
         for end in [from, to] {
@@ -127,8 +180,15 @@ impl<const N: usize> Graph<N> {
             let junction = self.removals[index];
             let Junction { costs, links, .. } = &self.junctions[junction];
             let total = links.iter().fold(*costs, |total, &link| {
-                let (other, costs) = self.seen_from(junction, link);
-                sum(&total, &costs.map(|row| row[self.state(other)]))
+                let Link { ends: [from, to], costs, .. } = &self.links[link as usize];
+                sum(
+                    &total,
+                    &if *from == junction {
+                        column(costs, self.state(*to))
+                    } else {
+                        costs[self.state(*from)]
+                    },
+                )
             });
             self.junctions[junction].state = cheapest(&total);
         }
@@ -158,11 +218,9 @@ impl<const N: usize> Graph<N> {
             [first, second] => {
                 let ((left, to_left), (right, to_right)) =
                     (self.unlink(junction, first), self.unlink(junction, second));
-                self.connect(
-                    left,
-                    right,
-                    transpose(&to_left).map(|column| least_row(&sum(&own, &column), &to_right)),
-                );
+                let mut joined = transpose(&to_left);
+                joined.iter_mut().for_each(|row| *row = least_row(&sum(&own, row), &to_right));
+                self.connect(left, right, joined);
             }
             _ => {}
         }

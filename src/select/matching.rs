@@ -8,6 +8,7 @@ use crate::table::{self, Argument, Bank, Pattern, Prim, State, Trie, Variant};
 use foldhash::HashMap;
 
 pub const FAR: f32 = f32::INFINITY;
+const FOLLOWED_BITS: u32 = 11;
 
 /// A variant that can start at some operation, or a transition.
 #[derive(Clone, Copy, Debug)]
@@ -61,6 +62,9 @@ pub struct Matches {
     plain: Vec<u32>,
     sharing: HashMap<(u16, u16), u32>,
 
+    /// Recent steps through the trie, whose search would otherwise take a third of the time.
+    followed: Vec<(u32, Option<Trie>)>,
+
     found: Vec<u32>,
     starts: Vec<u32>,
     uses_floats: bool,
@@ -68,7 +72,7 @@ pub struct Matches {
 
 impl Matches {
     /// The longest comes last.
-    #[inline]
+    #[inline(always)]
     pub fn choices_at(&self, position: usize) -> impl DoubleEndedIterator<Item = &Choice> + Clone {
         let found = &self.found[self.starts[position] as usize..self.starts[position + 1] as usize];
         found.iter().map(|&choice| &self.choices[choice as usize])
@@ -89,7 +93,7 @@ impl Matches {
     }
 
     /// The step that takes one bank of `state` to `cached` items, unless it is there.
-    #[inline]
+    #[inline(always)]
     pub fn transition(&self, bank: Bank, at: usize, state: State, cached: u8) -> Option<Step> {
         let leads_there =
             |edge: &&Edge| edge.follow(state).is_some() && State(edge.after).cached(bank) == cached;
@@ -124,14 +128,24 @@ impl Matches {
             if !self.add_patterns(node, &ops[start..=start]) {
                 return Err(Unsupported(first.prim));
             }
-            for end in (start + 1..ops.len()).take_while(|_| limits.superinstructions) {
-                let Some(next) = node.followed_by(ops[end].prim) else { break };
+            for end in start + 1..if limits.superinstructions { ops.len() } else { 0 } {
+                let Some(next) = self.follow(node, ops[end].prim) else { break };
                 node = next;
                 self.add_patterns(node, &ops[start..=end]);
             }
         }
         self.starts.push(self.found.len() as u32);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, node: Trie, prim: Prim) -> Option<Trie> {
+        let key = u32::from(node.number()) << 16 | u32::from(prim.number());
+        let recent = &mut self.followed[(key.wrapping_mul(0x9E37_79B1) >> (32 - FOLLOWED_BITS)) as usize];
+        if recent.0 != key {
+            *recent = (key, node.followed_by(prim));
+        }
+        recent.1
     }
 
     fn set_limits(&mut self, limits: Limits) {
@@ -143,6 +157,7 @@ impl Matches {
             limits: Some(limits),
             allowed,
             plain: vec![0; Pattern::all().len()],
+            followed: vec![(u32::MAX, None); 1 << FOLLOWED_BITS],
             ..Matches::default()
         };
         for bank in [Bank::Data, Bank::Float] {
@@ -157,10 +172,13 @@ impl Matches {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_patterns(&mut self, node: Trie, ops: &[Op]) -> bool {
         let before = self.found.len();
-        for pattern in node.patterns().filter(|&pattern| arguments_fit(pattern, ops)) {
+        for pattern in node.patterns() {
+            if !arguments_fit(pattern, ops) {
+                continue;
+            }
             let shared = homes_shared_with_result(ops);
             let known = if shared == 0 {
                 self.plain[pattern.index()]
@@ -233,7 +251,7 @@ impl Matches {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn arguments_fit(pattern: Pattern, ops: &[Op]) -> bool {
     let mut guarded = pattern.guarded;
     while guarded != 0 {
@@ -248,7 +266,7 @@ fn arguments_fit(pattern: Pattern, ops: &[Op]) -> bool {
 }
 
 /// As bits, the operations that name the home which the last one writes.
-#[inline]
+#[inline(always)]
 fn homes_shared_with_result(ops: &[Op]) -> u16 {
     let Some((last, earlier)) = ops.split_last() else { return 0 };
     let kind = match last.prim {

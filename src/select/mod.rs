@@ -67,6 +67,7 @@ pub struct Step {
 }
 
 impl Step {
+    #[inline(always)]
     pub fn covers(&self) -> std::ops::Range<usize> {
         let length = if self.adjustment == 0 { self.variant.pattern().length() } else { 0 };
         self.at as usize..self.at as usize + length

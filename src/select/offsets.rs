@@ -31,8 +31,9 @@ impl Settler {
         let Settler { mut lag, mut reachable, .. } = *self;
         for &step in chosen {
             let row = *step.variant;
-            let plus =
-                |lag: [i32; 2], cells: [i8; 2]| [0, 1].map(|bank| lag[bank] + 8 * i32::from(cells[bank]));
+            let plus = |lag: [i32; 2], cells: [i8; 2]| {
+                [lag[0] + 8 * i32::from(cells[0]), lag[1] + 8 * i32::from(cells[1])]
+            };
             let last = ops[step.covers()].last();
             if let Some(last) = last {
                 let at_exit = plus(lag, row.moved_at_exit);
@@ -41,7 +42,11 @@ impl Settler {
                     Some(label) => *self.at_labels[label].get_or_insert(agreed.unwrap_or(at_exit)),
                     None => agreed.unwrap_or(at_exit),
                 };
-                for (bank, prim) in [Prim::ADJUST_DATA, Prim::ADJUST_FLOAT].into_iter().enumerate() {
+                for (bank, prim) in [Prim::ADJUST_DATA, Prim::ADJUST_FLOAT]
+                    .into_iter()
+                    .enumerate()
+                    .filter(|_| wanted != at_exit)
+                {
                     let adjustment = at_exit[bank] - wanted[bank];
                     if adjustment != 0 && reachable {
                         steps.push(adjust(prim, adjustment, step));

@@ -5,10 +5,11 @@
 //! the four states of the data cache, and over all sixteen only if floats can be cached in it.
 
 use super::Step;
-use super::labels::{Graph, Vector};
+use super::labels::{Graph, Vector, column, relax, scale, spread};
 use super::matching::{Choice, Edge, FAR, Matches, Square};
 use super::stretch::{Stretch, Stretches};
 use crate::table::{Bank, State};
+use wide::f32x4;
 
 /// A longer body is swept twice, which takes less than the memory for all its distances would.
 const LONGEST_KEPT: usize = 4096;
@@ -21,15 +22,6 @@ pub struct Search<const EXITS: usize> {
     steps: Vec<Step>,
 }
 
-/// Lowers each of `best` to `cost` plus the same lane of `rest`.
-#[inline(always)]
-fn relax<const EXITS: usize>(best: &mut Vector<EXITS>, cost: f32, rest: &Vector<EXITS>) {
-    for lane in 0..EXITS {
-        let through = cost + rest[lane];
-        best[lane] = if through < best[lane] { through } else { best[lane] };
-    }
-}
-
 /// Applies the costs of one bank in every state of the other.
 #[inline(always)]
 fn relax_bank<const STATES: usize, const EXITS: usize>(
@@ -40,13 +32,19 @@ fn relax_bank<const STATES: usize, const EXITS: usize>(
 ) {
     let (own, other) = if bank == Bank::Data || STATES == 4 { (1, 4) } else { (4, 1) };
     for passing in 0..STATES / 4 {
-        for (from, costs) in costs.iter().enumerate() {
-            for (to, &cost) in costs.iter().enumerate() {
-                relax(
-                    &mut best[(from * own + passing * other) % STATES],
-                    cost,
-                    &rest[(to * own + passing * other) % STATES],
-                );
+        let first = passing * other;
+        for quarter in 0..EXITS / 4 {
+            // Written out, since the build favours size and would not unroll it.
+            let a = f32x4::from(rest[first % STATES].as_chunks().0[quarter]);
+            let b = f32x4::from(rest[(first + own) % STATES].as_chunks().0[quarter]);
+            let c = f32x4::from(rest[(first + 2 * own) % STATES].as_chunks().0[quarter]);
+            let d = f32x4::from(rest[(first + 3 * own) % STATES].as_chunks().0[quarter]);
+            for (from, costs) in costs.iter().enumerate() {
+                let least = (a + spread(costs[0]))
+                    .fast_min(b + spread(costs[1]))
+                    .fast_min((c + spread(costs[2])).fast_min(d + spread(costs[3])));
+                let best = &mut best[(first + from * own) % STATES].as_chunks_mut().0[quarter];
+                *best = least.fast_min(f32x4::from(*best)).to_array();
             }
         }
     }
@@ -76,11 +74,11 @@ impl<const EXITS: usize> Search<EXITS> {
         self.distances.clear();
         for stretch in &stretches.list {
             let start = self.sweep(matches, stretch, keeps_all);
-            let whole: [_; EXITS] =
-                std::array::from_fn(|state| start[state].map(|cost| cost * stretch.weight));
+            let mut whole: [_; EXITS] = *start.first_chunk().expect("there are as many states as exits");
+            whole.iter_mut().for_each(|row| scale(row, stretch.weight));
             match stretch.to {
                 Some(to) => self.graph.connect(stretch.from, to, whole),
-                None => self.graph.add_costs(stretch.from, &whole.map(|row| row[0])),
+                None => self.graph.add_costs(stretch.from, &column(&whole, 0)),
             }
         }
         let pinned = self.graph.solve();
@@ -145,9 +143,11 @@ impl<const STATES: usize> Sweep<'_, STATES> {
     /// Pushes the stretch's distances, and gives the number of states.
     fn sweep<const EXITS: usize>(&self, distances: &mut Vec<Vector<EXITS>>) -> usize {
         let Sweep { matches, stretch } = *self;
-        let end = std::array::from_fn(|state| {
-            std::array::from_fn(|exit| if exit == stretch.to.map_or(0, |_| state) { 0.0 } else { FAR })
-        });
+        let mut end = [[FAR; EXITS]; STATES];
+        match stretch.to {
+            Some(_) => end.iter_mut().enumerate().take(EXITS).for_each(|(state, exits)| exits[state] = 0.0),
+            None => end.iter_mut().for_each(|exits| exits[0] = 0.0),
+        }
         distances.reserve((stretch.ops.len() + 1) * STATES);
         distances.extend_from_slice(&if stretch.falls_into_label { self.with_transitions(end) } else { end });
         for position in stretch.ops.clone().rev() {
@@ -192,11 +192,10 @@ impl<const STATES: usize> Sweep<'_, STATES> {
         };
         let whole = distance(position, state.0);
         if self.stretch.labelled {
-            let label = matches
-                .choices_at(position - 1)
-                .flat_map(|choice| &choice.edges)
-                .find(|edge| edge.follow(state).is_some());
-            steps.extend(label.map(|edge| edge.step(position - 1, state)));
+            let cached = usize::from(state.cached(Bank::Data));
+            for label in matches.choices_at(position - 1) {
+                steps.push(label.edges[usize::from(label.best[cached][cached])].step(position - 1, state));
+            }
         }
         while position < end {
             // Of equal choices the longest wins.
@@ -207,13 +206,14 @@ impl<const STATES: usize> Sweep<'_, STATES> {
                 };
                 if let Some(bank) = self.square_bank(choice, position) {
                     let (from, shift) = (usize::from(state.cached(bank)), 2 * bank as u8);
-                    let costs = [0, 1, 2, 3].map(|to| {
-                        choice.costs[from][usize::from(to)]
-                            + distance(position + choice.length, state.0 & !(3 << shift) | to << shift)
-                    });
-                    let to = (1..4).fold(0, |least, to| if costs[to] <= costs[least] { to } else { least });
+                    let (mut least, mut to) = (FAR, 0);
+                    for (after, own) in (0..).zip(choice.costs[from]) {
+                        let cost = own
+                            + distance(position + choice.length, state.0 & !(3 << shift) | after << shift);
+                        (least, to) = if cost <= least { (cost, usize::from(after)) } else { (least, to) };
+                    }
                     let edge = &choice.edges[usize::from(choice.best[from][to])];
-                    consider(costs[to], edge, state.0 & !edge.mask | edge.before);
+                    consider(least, edge, state.0 & !edge.mask | edge.before);
                     continue;
                 }
                 for (start, next, edge) in choice.edges.iter().flat_map(passages) {
@@ -233,7 +233,9 @@ impl<const STATES: usize> Sweep<'_, STATES> {
             }
             let (edge, start) =
                 best.1.expect("the spec checker proves every primitive reachable from every state");
-            self.go_to(State(start), position, &mut state, steps);
+            if start != state.0 {
+                self.go_to(State(start), position, &mut state, steps);
+            }
             let step = edge.step(position, state);
             (position, state) = (position + usize::from(edge.length), step.after);
             steps.push(step);
@@ -244,7 +246,6 @@ impl<const STATES: usize> Sweep<'_, STATES> {
         whole
     }
 
-    #[inline(always)]
     fn go_to(&self, wanted: State, position: usize, state: &mut State, steps: &mut Vec<Step>) {
         for bank in [Bank::Data, Bank::Float] {
             if let Some(step) = self.matches.transition(bank, position, *state, wanted.cached(bank)) {

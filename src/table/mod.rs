@@ -7,6 +7,7 @@ pub use meaning::{Machine, Place, Trap};
 pub use pathforth_table::{Access, Argument, Bank, Boundary, CACHE_SIZE, Flow, Term, Traits, packed, x64};
 pub use pattern::{
     Assembler, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
+    number,
 };
 
 mod generated {

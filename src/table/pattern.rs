@@ -40,13 +40,15 @@ impl Pattern {
     }
 
     /// The number of operations that it covers.
+    #[inline(always)]
     pub fn length(self) -> usize {
         self.tokens.into()
     }
 
     /// The operation at `index`, with the least and the greatest argument that it may have.
+    #[inline(always)]
     pub fn token(self, index: usize) -> (Prim, [i64; 2]) {
-        let token = generated::TOKENS[self.first_token as usize + index];
+        let token = generated::TOKENS[usize::from(generated::TOKEN_LISTS[self.first_token as usize + index])];
         (Prim(token.primitive), generated::RANGES[usize::from(token.range)])
     }
 
@@ -54,7 +56,10 @@ impl Pattern {
         let first = self.first_variant as usize;
         let rows = generated::VARIANTS[first..first + usize::from(self.variants)].iter().enumerate();
         rows.map(move |(index, row)| {
-            (Variant((first + index) as u32), &generated::SHAPES[usize::from(row.shape)])
+            (
+                Variant { number: (first + index) as u32, pattern: self.0, shape: row.shape },
+                &generated::SHAPES[usize::from(row.shape)],
+            )
         })
     }
 
@@ -67,6 +72,7 @@ impl Pattern {
 impl std::ops::Deref for Pattern {
     type Target = packed::Pattern;
 
+    #[inline(always)]
     fn deref(&self) -> &packed::Pattern {
         &generated::PATTERNS[usize::from(self.0)]
     }
@@ -74,19 +80,22 @@ impl std::ops::Deref for Pattern {
 
 /// A pattern's code for one pair of states.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Variant(u32);
+pub struct Variant {
+    number: u32,
+    pattern: u16,
+    shape: u16,
+}
 
 impl Variant {
-    fn packed(self) -> &'static packed::Variant {
-        &generated::VARIANTS[self.0 as usize]
-    }
-
+    #[inline(always)]
     pub fn pattern(self) -> Pattern {
-        Pattern(self.packed().pattern)
+        Pattern(self.pattern)
     }
 
+    #[inline(always)]
     pub fn instructions(self) -> impl ExactSizeIterator<Item = &'static packed::Row> {
-        let list = &generated::ROW_LISTS[self.packed().first_row as usize..][..self.rows.into()];
+        let first = u32::from_le_bytes(generated::VARIANTS[self.number as usize].first_row);
+        let list = &generated::ROW_LISTS[first as usize..][..self.rows.into()];
         list.iter().map(|&row| &generated::ROWS[usize::from(row)])
     }
 }
@@ -94,31 +103,39 @@ impl Variant {
 impl std::ops::Deref for Variant {
     type Target = packed::Shape;
 
+    #[inline(always)]
     fn deref(&self) -> &packed::Shape {
-        &generated::SHAPES[usize::from(self.packed().shape)]
+        &generated::SHAPES[usize::from(self.shape)]
     }
 }
 
 /// The patterns that begin with some sequence of primitives.
-#[derive(Clone, Copy)]
-pub struct Trie(&'static packed::Node);
+#[derive(Clone, Copy, PartialEq)]
+pub struct Trie(u16);
 
 impl Trie {
+    #[inline(always)]
     pub fn starting_with(prim: Prim) -> Trie {
-        Trie(&generated::NODES[usize::from(prim.0)])
+        Trie(prim.0)
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> u16 {
+        self.0
     }
 
     pub fn followed_by(self, prim: Prim) -> Option<Trie> {
-        let children = &generated::NODES[self.0.first_child.into()..][..self.0.children.into()];
-        children
-            .binary_search_by_key(&prim.0, |child| child.primitive)
-            .ok()
-            .map(|index| Trie(&children[index]))
+        let node = &generated::NODES[usize::from(self.0)];
+        let children = &generated::NODES[node.first_child.into()..][..node.children.into()];
+        let index = children.binary_search_by_key(&prim.0, |child| child.primitive).ok()?;
+        Some(Trie(node.first_child + index as u16))
     }
 
     /// The patterns that end here; they differ in the arguments that they allow.
+    #[inline(always)]
     pub fn patterns(self) -> impl Iterator<Item = Pattern> {
-        (self.0.first_pattern..self.0.first_pattern + self.0.patterns).map(Pattern)
+        let node = &generated::NODES[usize::from(self.0)];
+        (node.first_pattern..node.first_pattern + node.patterns).map(Pattern)
     }
 }
 
@@ -149,6 +166,12 @@ pub struct Operands {
 
 pub fn encode(encoding: u16, operands: &Operands, out: &mut Assembler) {
     generated::encode(encoding, operands, out);
+}
+
+/// The number that a row gives by its index.
+#[inline]
+pub fn number(index: u8) -> i64 {
+    generated::NUMBERS[usize::from(index)]
 }
 
 pub fn has_short_jump(encoding: u16) -> bool {

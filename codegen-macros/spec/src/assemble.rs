@@ -134,7 +134,8 @@ fn state_pairs(entry: &Entry, derived: &Derived, every_way: bool) -> Vec<([u8; 2
                 Boundary::Flushed => 0..=left.min(FULL),
                 _ if every_way => before.min(fitting)..=fitting,
                 _ if bank == 1 && touches[0] && (before < taken || natural > FULL) => continue,
-                _ if before == 0 && bank == 0 => 0..=fitting,
+                // Only a selector without a cache stores a result at once.
+                _ if before == 0 && bank == 0 && !derived.is_for_optimised_code() => 0..=fitting,
                 _ => fitting..=fitting,
             };
             pairs.extend(afters.map(|after| (before, after)));

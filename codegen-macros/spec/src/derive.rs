@@ -77,6 +77,10 @@ pub struct Derived {
 }
 
 impl Derived {
+    pub fn is_for_optimised_code(&self) -> bool {
+        self.style == Style::Optimised
+    }
+
     fn push(&mut self, primitive: u16, range: (i64, i64)) -> u8 {
         self.tokens.push(Token { primitive, range });
         self.tokens.len() as u8 - 1
@@ -318,11 +322,13 @@ impl<'a> Deriver<'a> {
         let mut all = Vec::new();
         let outputs: Vec<_> = entry.cached_outputs().collect();
         let [(bank, _)] = outputs[..] else { return all };
-        let home = derived
-            .styled(Style::Optimised)
+        // A flag from memory is seldom kept, and has many patterns.
+        let gives_flag = entry.forms.iter().any(|form| form.condition().is_some());
+        let reads_memory = derived.sources.iter().any(|source| matches!(source, Source::Memory(_)));
+        let home = (derived.styled(Style::Optimised).filter(|_| !(gives_flag && reads_memory)))
             .and_then(|each| self.then(each, ["(home!)", "(fhome!)"][bank as usize], ANY));
         all.extend(home.map(|(each, index)| Derived { sink: Sink::Home(bank, index), plain: false, ..each }));
-        if entry.forms.iter().any(|form| form.condition().is_some()) {
+        if gives_flag {
             for (name, when_true) in [("(0branch)", false), ("(?branch)", true)] {
                 let branch = self.then(derived.clone(), name, ANY);
                 all.extend(branch.map(|(each, label)| Derived {

@@ -37,7 +37,7 @@ pub struct Pattern {
     pub canonical: u8,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Token {
     pub primitive: u16,
@@ -47,8 +47,8 @@ pub struct Token {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Variant {
-    pub first_row: u32,
-    pub pattern: u16,
+    /// Little-endian, so that a variant takes six bytes.
+    pub first_row: [u8; 4],
     pub shape: u16,
 }
 
@@ -72,8 +72,9 @@ pub struct Shape {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct Row {
-    pub immediate: i64,
-    pub offset: i32,
+    /// Indices into the table of numbers.
+    pub immediate: u8,
+    pub offset: u8,
     pub encoding: u16,
     pub registers: [u8; 4],
     pub base: u8,

@@ -7,6 +7,7 @@ use super::registers::{Home, Registers, Tenant};
 use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
+use crate::sorting::sort_by_number;
 use crate::table::{Bank, Prim};
 use smallvec::SmallVec;
 
@@ -73,7 +74,7 @@ impl Allocator<'_> {
                 .filter(|&&value| graph[value].bank == bank)
                 .map(|&value| (self.next_use(value), value))
                 .collect();
-            by_need.sort_unstable();
+            sort_by_number(&mut by_need, |&(distance, _)| distance.into());
             let usual = self.flow.blocks_of(index).filter(|&block| !self.flow[block].rare);
             let busiest = usual
                 .map(|block| {
@@ -141,7 +142,7 @@ impl Allocator<'_> {
                 None => unplaced.push((self.next_use(value), value)),
             }
         }
-        unplaced.sort_unstable();
+        sort_by_number(&mut unplaced, |&(distance, _)| distance.into());
         for (distance, value) in unplaced {
             let bank = graph[value].bank;
             let wished =

@@ -6,6 +6,7 @@ use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{Graph, Value};
+use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 #[derive(Default)]
@@ -34,7 +35,7 @@ pub fn place_slots(graph: &Graph, flow: &Flow, liveness: &Liveness, allocation: 
     if slotted.is_empty() {
         return Frame::default();
     }
-    slotted.sort_unstable();
+    sort_by_number(&mut slotted, |value| value.0.into());
     slotted.dedup();
     store_at_definitions(graph, flow, &slotted, allocation);
     let (slots, cells) = share_slots(graph, flow, liveness, &slotted, &allocation.blocks);
@@ -68,7 +69,7 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
             stores.push((block, index, home, value));
         }
     }
-    stores.sort_unstable_by_key(|&(block, index, _, value)| (block, index, value));
+    sort_by_number(&mut stores, |&(block, index, ..)| u64::from(block.0) << 32 | u64::from(index));
     let mut stores = stores.into_iter().peekable();
     for (number, ops) in allocation.blocks.iter_mut().enumerate() {
         let is_late = |op: &Op| is_slot_store(op) && early[op.argument as usize];
@@ -120,7 +121,7 @@ fn share_slots(
         at_end.for_each(|value| extend(value.index(), time));
     }
     let mut by_start = slotted.to_vec();
-    by_start.sort_by_key(|value| spans[value.index()].0);
+    sort_by_number(&mut by_start, |value| spans[value.index()].0.into());
     let (mut slots, mut free_from) = (vec![0; graph.nodes.len()], Vec::new());
     for value in by_start {
         let (start, end) = spans[value.index()];

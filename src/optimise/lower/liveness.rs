@@ -5,6 +5,7 @@
 use super::trees::Trees;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Value};
+use crate::sorting::sort_by_number;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -41,7 +42,7 @@ impl Liveness {
             position += 1;
             positions[block.index()] = start..position;
         }
-        all_uses.sort_unstable();
+        sort_by_number(&mut all_uses, |(value, ..)| value.0.into());
 
         let mut live_in = vec![SmallVec::new(); graph.blocks.len()];
         let (mut uses, mut first_use, mut pending) =
