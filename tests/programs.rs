@@ -107,8 +107,7 @@ fn optimised_code_is_short() {
         ("element drop", 2),
         ("five", 3),
         ("rate", 3),
-        // The loop is written twice over.
-        ("0 ?do 1 z +! loop", 12),
+        ("0 ?do 1 z +! loop", 10),
     ] {
         let (count, listing) = instructions(body);
         assert!(count <= most, "`{body}` should take at most {most} instructions:{listing}");

@@ -87,6 +87,11 @@ fn load(forth: &mut Forth) -> Outcome {
 }
 
 fn explain(forth: &mut Forth, name: &[u8], output: &Path) -> Outcome {
+    if output.canonicalize().is_ok_and(|path| forth.was_included(&path)) {
+        return Err(
+            forth.fail(Throw::FILE_ERROR, format!("the output {} is a source file", output.display()))
+        );
+    }
     let name = forth.keep_text(name)?;
     let word = forth.find_name(&name)?.ok_or_else(|| forth.undefined(name))?;
     let is_picture = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));

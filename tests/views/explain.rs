@@ -100,3 +100,11 @@ fn mistakes_are_named() {
             .contains("too many to draw")
     );
 }
+
+#[test]
+fn the_source_is_never_overwritten() {
+    let folder = Folder::new();
+    let report = folder.write("a.fs", ": a ;").run(&["explain", "a.fs", "a", "-o", "./a.fs"], "").failure();
+    assert!(report.contains("is a source file"), "{report}");
+    assert_eq!(fs::read_to_string(folder.path().join("a.fs")).unwrap(), ": a ;");
+}
