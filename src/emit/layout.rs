@@ -4,7 +4,7 @@ use super::{Code, Placement, Target};
 use crate::table::{self, Assembler, Operands, x64};
 
 /// A loop that touches more cache lines than its size needs can run several times slower.
-const CACHE_LINE: u32 = 64;
+pub const CACHE_LINE: u32 = 64;
 const LOOP_ALIGNMENT: u32 = 16;
 
 pub enum GapKind {
@@ -154,6 +154,6 @@ fn padding(offset: u32, length: u32) -> u32 {
     // Within one line the place makes no difference, and padding has to be run.
     let near = if length <= CACHE_LINE { offset } else { offset.next_multiple_of(LOOP_ALIGNMENT) };
     let lines = |start: u32| (start % CACHE_LINE + length).div_ceil(CACHE_LINE);
-    let is_small = length <= 2 * CACHE_LINE;
-    (if is_small && lines(near) > lines(0) { CACHE_LINE } else { near }) - offset
+    let starts_a_line = lines(near) > lines(0) || length > CACHE_LINE && offset > 0;
+    (if length <= 4 * CACHE_LINE && starts_a_line { CACHE_LINE } else { near }) - offset
 }

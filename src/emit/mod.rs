@@ -5,6 +5,8 @@
 
 mod layout;
 
+pub use layout::CACHE_LINE;
+
 use crate::ir::{Entry, Op};
 use crate::select::{Plan, Step};
 use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, Row};

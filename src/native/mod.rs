@@ -7,7 +7,7 @@ mod reach;
 mod units;
 
 use crate::dictionary::Dictionary;
-use crate::emit::{Code, Emitter, Placement, Target};
+use crate::emit::{CACHE_LINE, Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, WordId};
 use crate::optimise::{self, FloatPool, Passes, Program, Start, Summaries, Watcher};
 use crate::runtime::{Machine, Throw};
@@ -215,7 +215,9 @@ impl Native {
             limits,
         )?;
         self.observer.enter(Stage::Emit);
-        let address = self.units.next_address();
+        // Hot code starts a cache line, so that its speed does not depend on what was compiled before.
+        let alignment = if unit.optimised { CACHE_LINE as usize } else { 1 };
+        let address = self.units.next_address().next_multiple_of(alignment);
         let mut resolve = |target| match target {
             Target::Entry(callee) if Some(callee) == entry => address,
             Target::Entry(callee) => self.units.address_or_stub(dictionary, machine, callee),

@@ -201,7 +201,8 @@ impl Allocator<'_> {
         let (other, test) = (if a == edge { b } else { a }, graph[latch].exit());
         let mut needed = Values::from_slice(&self.liveness.live_in[other.index()]);
         self.writer.trees.operand_leaves(graph, test, &mut |leaf| needed.push(leaf));
-        let Some(&(_, start, before)) = self.tests.iter().find(|test| test.0 == latch) else { return };
+        let Some(found) = self.tests.iter().position(|test| test.0 == latch) else { return };
+        let (_, start, before) = self.tests[found];
         let spares = |op: &Op, bank| {
             before[Home { bank, number: op.argument as u8 }]
                 .is_none_or(|tenant| !needed.contains(&tenant.value))
@@ -214,6 +215,8 @@ impl Allocator<'_> {
         if moves.iter().all(is_harmless) {
             let moves = std::mem::take(&mut self.made.blocks[edge.index()]);
             self.made.blocks[latch.index()].splice(start..start, moves);
+            // If the other way leads back too, its moves would overwrite these.
+            self.tests.swap_remove(found);
         }
     }
 }
