@@ -65,7 +65,11 @@ impl Console {
 
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.pending.extend_from_slice(bytes);
+        match bytes {
+            // EMIT would spend more on calling `memcpy` than on its byte.
+            &[byte] => self.pending.push(byte),
+            _ => self.pending.extend_from_slice(bytes),
+        }
         match self.unbuffered {
             true => self.flush(),
             false if self.pending.len() >= self.capacity => self.hand_on(),
