@@ -147,7 +147,7 @@ impl Builder<'_, '_> {
             // A Rust word that is bound to throw should leave the stack as unoptimised code would.
             if op.prim == Prim::HOST && frame.ops.get(index + 2).is_some_and(|next| next.prim == Prim::THROW)
             {
-                self.each_path(Builder::flush_for_throw);
+                self.each_path(Builder::flush);
             }
             op.spell_out(|each| self.operation(frame, each, index));
             self.inliner.note_progress(&op);
@@ -234,15 +234,9 @@ impl Builder<'_, '_> {
     }
 
     /// Items beneath the code are undefined after a THROW, but programs look at them all the same.
-    fn flush_for_throw(&mut self, path: &mut Path) {
-        if self.direct.is_none() {
-            self.flush(path);
-        }
-    }
-
     fn throw(&mut self, mut path: Path) {
         let code = self.take(&mut path, Prim::THROW.inputs);
-        self.flush_for_throw(&mut path);
+        self.flush(&mut path);
         self.graph.close(self.at(&path), (Prim::THROW, 0), code, &[]);
     }
 
