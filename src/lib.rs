@@ -14,8 +14,6 @@
 // Each module imports only those listed before it. The hidden ones are public for the binary, the
 // tests and the benchmarks, and promise nothing from one version to the next.
 
-mod sorting;
-
 #[doc(hidden)]
 pub mod table;
 

@@ -7,7 +7,6 @@ use crate::native::Stage;
 use crate::runtime::sampler::{self, Sample};
 use crate::select::matching::Matches;
 use crate::select::{Limits, Step};
-use crate::sorting::sort_by_number;
 use crate::table::{Argument, Boundary, Flow, Pattern, Prim};
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -162,7 +161,7 @@ fn pairs(tally: &Tally, pieces: &[Piece]) -> Vec<Pair> {
             }
         }
     }
-    sort_by_number(&mut pairs, |pair| !(pair.samples as u64));
+    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.samples));
     pairs
 }
 
@@ -182,7 +181,7 @@ pub fn render(forth: &Forth, record: &Record) -> String {
         return text;
     }
     let mut owners: Vec<_> = tally.owners.iter().collect();
-    sort_by_number(&mut owners, |(_, share)| !((share.own as u64) << 32 | share.total as u64));
+    owners.sort_by_key(|(_, share)| std::cmp::Reverse((share.own, share.total)));
     text += "\n   self   total  word\n";
     for &(&owner, share) in owners.iter().take(SHOWN_WORDS) {
         let (name, place) = match owner {

@@ -3,7 +3,6 @@
 use super::listing::{describe_plain_op, disassemble};
 use crate::emit;
 use crate::ir::Op;
-use crate::sorting::sort_by_number;
 use crate::table::packed::{GLUE_TARGET, NONE, Row};
 use crate::table::{self, Argument, Assembler, Bank, Pattern, Prim, State, Variant, x64};
 use serde::Serialize;
@@ -192,7 +191,7 @@ impl Listing {
                 .map(|&(prim, argument)| argument.map_or(prim.name.into(), |number| number.to_string()));
             return Err(format!("no superinstruction covers `{}`", parts.collect::<Vec<_>>().join(" ")));
         }
-        sort_by_number(&mut patterns, |pattern| pattern.operations.len() as u64);
+        patterns.sort_by_key(|pattern| pattern.operations.len());
         let count = |kind: Kind| patterns.iter().filter(move |pattern| pattern.kind == kind);
         let variants = || patterns.iter().flat_map(|pattern| &pattern.variants);
         let totals = Totals {

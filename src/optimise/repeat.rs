@@ -5,7 +5,6 @@
 use super::flow::Flow;
 use super::graph::Graph;
 use crate::ir::{Body, Op, loops};
-use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 const LONGEST: usize = 48;
@@ -25,7 +24,7 @@ pub fn run(body: &mut Body, graph: &Graph, flow: &Flow) {
         .iter()
         .filter_map(|label| Some(label.at? as usize..=label.last_branch_back? as usize))
         .collect();
-    sort_by_number(&mut extents, |extent| !(*extent.start() as u64));
+    extents.sort_by_key(|extent| std::cmp::Reverse(*extent.start()));
     let mut untouched = body.ops.len();
     for extent in extents {
         let (start, end) = extent.into_inner();

@@ -5,7 +5,6 @@
 
 use super::flow::Flow;
 use super::graph::{BlockId, Graph, Node, Value};
-use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 pub fn run(graph: &mut Graph, flow: &Flow) {
@@ -42,7 +41,7 @@ pub fn run(graph: &mut Graph, flow: &Flow) {
         let mut code = Vec::with_capacity(old.len());
         let mut arrived = std::mem::take(&mut arrivals[block.index()]);
         arrived.reverse();
-        sort_by_number(&mut arrived, |node| steps[node.index()].into());
+        arrived.sort_by_key(|node| steps[node.index()]);
         let staying = rest.iter().filter(|node| !moved[node.index()]);
         staying.for_each(|&node| place(graph, node, &mut waiting, &mut code));
         for node in arrived {

@@ -11,7 +11,6 @@ use crate::dictionary::Meaning;
 use crate::inspect::source;
 use crate::interpreter::Forth;
 use crate::ir::{Entry, Op, Position, WordId};
-use crate::sorting::sort_by_number;
 use crate::table::Prim;
 pub use comment::Comment;
 use foldhash::HashMap;
@@ -83,7 +82,7 @@ pub fn describe(outcomes: &[Outcome]) -> String {
             }
             sides.push(items.iter().map(|item| format!(" {item}")).collect());
         }
-        sort_by_number(&mut sides, |side| side.len() as u64);
+        sides.sort_by_key(|side| side.len());
         sides.dedup();
         format!("{}--{}", format!("{item} ").repeat(inputs as usize), sides.join(" |"))
     };

@@ -5,7 +5,6 @@ use super::{Builder, Frame};
 use crate::ir::Op;
 use crate::optimise::depths::{Depths, walk};
 use crate::optimise::graph::BlockId;
-use crate::sorting::sort_by_number;
 use crate::table::{Bank, Prim};
 use std::ops::Range;
 
@@ -180,7 +179,7 @@ pub fn loops_nest(ops: &[Op]) -> bool {
     crate::ir::loops::find(ops, 0, &mut labels);
     let mut extents: Vec<_> =
         labels.iter().filter_map(|label| label.at.zip(label.last_branch_back)).collect();
-    sort_by_number(&mut extents, |&(start, _)| start.into());
+    extents.sort_by_key(|&(start, _)| start);
     let mut open_ends = Vec::new();
     extents.into_iter().all(|(start, end)| {
         open_ends.retain(|&outer| outer > start);

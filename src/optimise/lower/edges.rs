@@ -7,7 +7,6 @@ use super::registers::{Home, Registers, Tenant};
 use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
-use crate::sorting::sort_by_number;
 use crate::table::{Bank, Prim};
 use smallvec::SmallVec;
 
@@ -74,7 +73,7 @@ impl Allocator<'_> {
                 .filter(|&&value| graph[value].bank == bank)
                 .map(|&value| (self.next_use(value), value))
                 .collect();
-            sort_by_number(&mut by_need, |&(distance, _)| distance.into());
+            by_need.sort_by_key(|&(distance, _)| distance);
             let usual = self.flow.blocks_of(index).filter(|&block| !self.flow[block].rare);
             let busiest = usual
                 .map(|block| {
@@ -142,7 +141,7 @@ impl Allocator<'_> {
                 None => unplaced.push((self.next_use(value), value)),
             }
         }
-        sort_by_number(&mut unplaced, |&(distance, _)| distance.into());
+        unplaced.sort_by_key(|&(distance, _)| distance);
         for (distance, value) in unplaced {
             let bank = graph[value].bank;
             let wished =

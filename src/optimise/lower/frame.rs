@@ -6,7 +6,6 @@ use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{Graph, Value};
-use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 #[derive(Default)]
@@ -35,7 +34,7 @@ pub fn place_slots(graph: &Graph, flow: &Flow, liveness: &Liveness, allocation: 
     if slotted.is_empty() {
         return Frame::default();
     }
-    sort_by_number(&mut slotted, |value| value.0.into());
+    slotted.sort_by_key(|value| value.0);
     slotted.dedup();
     store_at_definitions(graph, flow, &slotted, allocation);
     let (slots, cells) = share_slots(graph, flow, liveness, &slotted, &allocation.blocks);
@@ -69,7 +68,7 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
             stores.push((block, index, home, value));
         }
     }
-    sort_by_number(&mut stores, |&(block, index, ..)| u64::from(block.0) << 32 | u64::from(index));
+    stores.sort_by_key(|&(block, index, ..)| (block, index));
     let mut stores = stores.into_iter().peekable();
     for (number, ops) in allocation.blocks.iter_mut().enumerate() {
         let is_late = |op: &Op| is_slot_store(op) && early[op.argument as usize];
@@ -121,7 +120,7 @@ fn share_slots(
         at_end.for_each(|value| extend(value.index(), time));
     }
     let mut by_start = slotted.to_vec();
-    sort_by_number(&mut by_start, |value| spans[value.index()].0.into());
+    by_start.sort_by_key(|value| spans[value.index()].0);
     let (mut slots, mut free_from) = (vec![0; graph.nodes.len()], Vec::new());
     for value in by_start {
         let (start, end) = spans[value.index()];

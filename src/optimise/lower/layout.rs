@@ -5,7 +5,6 @@ use crate::ir::{Body, Op};
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Kind, Origin};
 use crate::optimise::{Pass, Passes};
-use crate::sorting::sort_by_number;
 use crate::table::Prim;
 
 /// A block this short is copied in place of a jump to it, if it ends in a branch or leaves.
@@ -38,7 +37,7 @@ pub fn lay_out(graph: &Graph, flow: &Flow, mut blocks: Vec<Vec<Op>>, frame: &Fra
     layout.skip_empty_blocks();
     let mut row: Vec<_> =
         flow.order.iter().copied().filter(|&block| layout.destinations[block.index()] == block).collect();
-    sort_by_number(&mut row, |&block| flow[block].rare.into());
+    row.sort_by_key(|&block| flow[block].rare);
     for (index, &block) in row.iter().enumerate() {
         layout.out.push(layout.origin(block).op(Prim::LABEL, block.0.into()));
         layout.write(block, row.get(index + 1).copied(), true);

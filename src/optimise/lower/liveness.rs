@@ -5,7 +5,6 @@
 use super::trees::Trees;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Value};
-use crate::sorting::sort_by_number;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -42,7 +41,7 @@ impl Liveness {
             position += 1;
             positions[block.index()] = start..position;
         }
-        sort_by_number(&mut all_uses, |(value, ..)| value.0.into());
+        all_uses.sort_by_key(|(value, ..)| value.0);
 
         let mut live_in = vec![SmallVec::new(); graph.blocks.len()];
         let (mut uses, mut first_use, mut pending) =
