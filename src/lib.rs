@@ -15,6 +15,9 @@
 // tests and the benchmarks, and promise nothing from one version to the next.
 
 #[doc(hidden)]
+pub mod forth;
+
+#[doc(hidden)]
 pub mod table;
 
 #[doc(hidden)]

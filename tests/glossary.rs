@@ -4,11 +4,11 @@ mod common;
 
 use pathforth::dictionary::ListId;
 use pathforth::inspect::glossary;
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 
-fn system() -> Forth {
-    Forth::new(Default::default(), Default::default(), pathforth::words::WORD_SETS).unwrap()
+fn system() -> System {
+    System::new(Default::default(), Default::default(), pathforth::words::WORD_SETS).unwrap()
 }
 
 #[test]

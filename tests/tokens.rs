@@ -7,7 +7,7 @@ mod common;
 use common::Folder;
 use pathforth::dictionary::ListId;
 use pathforth::inspect::glossary;
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use std::fs::{self, File};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ const DRIVER: &str = r#"
     drive"#;
 
 fn tokens() -> Vec<String> {
-    let forth = Forth::new(Default::default(), Default::default(), pathforth::words::WORD_SETS).unwrap();
+    let forth = System::new(Default::default(), Default::default(), pathforth::words::WORD_SETS).unwrap();
     let words = forth.dictionary.lists.words(ListId::FORTH);
     let allowed = words.filter(|&word| !SETS_LEFT_OUT.contains(&&*glossary::heading(&forth, word)));
     let names = allowed.map(|word| forth.dictionary[word].display_name().into_owned());

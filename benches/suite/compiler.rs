@@ -2,10 +2,10 @@
 
 use crate::Outcome;
 use crate::jobs::{self, Job};
-use crate::timing::{System, geometric_mean, medians, print_table, race};
+use crate::timing::{Contender, geometric_mean, medians, print_table, race};
 use pathforth::dictionary::Meaning;
 use pathforth::emit::{Emitter, Placement};
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::{Body, WordId};
 use pathforth::optimise::Pass;
 use pathforth::select::{Limits, Selector};
@@ -15,7 +15,7 @@ use std::time::Instant;
 fn slowdowns(common: &str, options: Vec<String>) -> Outcome {
     let options = [vec![String::new()], options].concat();
     let systems: Vec<_> =
-        options.iter().map(|each| System::pathforth(format!("{common} {each}").trim())).collect();
+        options.iter().map(|each| Contender::pathforth(format!("{common} {each}").trim())).collect();
     let mut rows = vec![vec!["Time, geometric mean".to_owned()]];
     rows.extend(systems.iter().map(|system| vec![format!("`{}`", system.name)]));
     for (name, jobs) in jobs::suites()? {
@@ -53,7 +53,7 @@ pub fn passes() -> Outcome {
 }
 
 /// The colon definitions that a job has made.
-pub fn definitions(forth: &Forth) -> Vec<WordId> {
+pub fn definitions(forth: &System) -> Vec<WordId> {
     let is_wanted = |&word: &WordId| {
         !forth.builtins.includes(word) && matches!(forth.dictionary[word].meaning, Meaning::Colon(_))
     };

@@ -1,7 +1,7 @@
 //! The Forth programs that are timed.
 
 use crate::Outcome;
-use pathforth::interpreter::{Forth, Leaving};
+use pathforth::interpreter::{Leaving, System};
 use pathforth::native::Settings;
 use pathforth::runtime::Sizes;
 use std::path::{Path, PathBuf};
@@ -48,8 +48,8 @@ impl Job {
     }
 
     /// Runs it in this process, and gives the system that it leaves.
-    pub fn run_here(&self, settings: Settings) -> Outcome<Forth> {
-        let mut forth = Forth::new(Sizes::default(), settings, pathforth::words::WORD_SETS)?;
+    pub fn run_here(&self, settings: Settings) -> Outcome<System> {
+        let mut forth = System::new(Sizes::default(), settings, pathforth::words::WORD_SETS)?;
         forth.console.redirect(Box::new(io::sink()));
         let outer = env::current_dir()?;
         env::set_current_dir(&self.folder)?;

@@ -74,8 +74,8 @@ fn cheapest(body: &Body, plan: &Plan) -> f64 {
     matches.find(&body.ops, Limits::default()).expect("the selector has covered it");
     stretches.divide(&body.ops, &plan.labels, &matches);
     let states = (0..16).filter(|&state| matches.allows(State(state))).count();
-    let entry =
-        (0..states).map(|state| if state == plan.steps[0].before.0.into() { 0.0 } else { f64::INFINITY });
+    let entry = (0..states)
+        .map(|state| if state == usize::from(plan.steps[0].before.0) { 0.0 } else { f64::INFINITY });
     let mut factors = vec![Factor { junctions: vec![0], costs: entry.collect() }];
     factors.extend(stretches.list.iter().map(|stretch| {
         let rows = (0..states).map(|start| costs_from(start, states, stretch, &matches));

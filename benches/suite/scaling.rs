@@ -3,7 +3,7 @@
 use crate::Outcome;
 use crate::jobs::Job;
 use crate::speed::{RESIDENT, compare};
-use crate::timing::{System, print_table, race};
+use crate::timing::{Contender, print_table, race};
 
 /// A name, a size, and for any size a source with the number that it must leave.
 type Workload = (&'static str, usize, fn(usize) -> (String, usize));
@@ -84,7 +84,7 @@ fn jobs(divisor: usize) -> Outcome<Vec<Job>> {
 }
 
 pub fn report() -> Outcome {
-    let (small, large, system) = (jobs(10)?, jobs(1)?, [System::pathforth("")]);
+    let (small, large, system) = (jobs(10)?, jobs(1)?, [Contender::pathforth("")]);
     let large_times = compare("Workload", &large, Some(RESIDENT))?;
     let small_times = race(&small, &system)?;
     let mut rows =

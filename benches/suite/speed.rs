@@ -2,18 +2,18 @@
 
 use crate::Outcome;
 use crate::jobs::{self, Job};
-use crate::timing::{System, geometric_mean, print_table, race};
+use crate::timing::{Contender, geometric_mean, print_table, race};
 use pathforth::ir::Position;
 use std::iter::successors;
 
 /// A further column for each system: its unit, and its figure for a job and that job's seconds.
-pub type Measure<'a> = (&'a str, &'a dyn Fn(&System, &Job, f64) -> Outcome<String>);
+pub type Measure<'a> = (&'a str, &'a dyn Fn(&Contender, &Job, f64) -> Outcome<String>);
 
 pub const RESIDENT: Measure = ("MB", &|system, job, _| Ok(format!("{:.1}", system.megabytes(job)?)));
 
 /// Prints each job's times, and the speed-up over the peer if there is one. Gives the times.
 pub fn compare(title: &str, jobs: &[Job], measure: Option<Measure>) -> Outcome<Vec<Vec<f64>>> {
-    let systems = System::with_peer();
+    let systems = Contender::with_peer();
     let (times, has_peer) = (race(jobs, &systems)?, systems.len() > 1);
     let mut heading = vec![title.to_owned()];
     for unit in ["ms"].into_iter().chain(measure.map(|measure| measure.0)) {

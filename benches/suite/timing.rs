@@ -13,15 +13,15 @@ const PRINT_STATUS: &str =
     "pad 2000 s\" /proc/self/status\" r/o open-file throw read-file throw pad swap type";
 
 /// A Forth system with its options.
-pub struct System {
+pub struct Contender {
     pub name: String,
     program: OsString,
     options: Vec<String>,
 }
 
-impl System {
-    pub fn pathforth(options: &str) -> System {
-        System {
+impl Contender {
+    pub fn pathforth(options: &str) -> Contender {
+        Contender {
             name: format!("pathforth {options}").trim_end().into(),
             program: env!("CARGO_BIN_EXE_pathforth").into(),
             options: options.split_whitespace().map(String::from).collect(),
@@ -29,13 +29,13 @@ impl System {
     }
 
     /// pathforth, then the Gforth that `GFORTH` names, if any.
-    pub fn with_peer() -> Vec<System> {
-        let peer = std::env::var_os("GFORTH").map(|program| System {
+    pub fn with_peer() -> Vec<Contender> {
+        let peer = std::env::var_os("GFORTH").map(|program| Contender {
             name: "Gforth".into(),
             program,
             options: Vec::new(),
         });
-        [System::pathforth("")].into_iter().chain(peer).collect()
+        [Contender::pathforth("")].into_iter().chain(peer).collect()
     }
 
     /// Gives the seconds that the job took, and its output if that was kept.
@@ -89,7 +89,7 @@ pub fn medians(mut round: impl FnMut() -> Outcome<Vec<f64>>) -> Outcome<Vec<f64>
 }
 
 /// Seconds, by job and then by system.
-pub fn race(jobs: &[Job], systems: &[System]) -> Outcome<Vec<Vec<f64>>> {
+pub fn race(jobs: &[Job], systems: &[Contender]) -> Outcome<Vec<Vec<f64>>> {
     let runs = || jobs.iter().flat_map(|job| systems.iter().map(|system| Ok(system.run(job)?.0)));
     Ok(medians(|| runs().collect())?.chunks(systems.len()).map(<[f64]>::to_vec).collect())
 }

@@ -1,8 +1,8 @@
 //! `pathforth build`: loads a program, compiles it ahead of time, and writes an executable.
 
-use super::options::System;
+use super::options::SystemOptions;
 use super::{executable, run};
-use pathforth::interpreter::{Forth, quote};
+use pathforth::interpreter::{System, quote};
 use pathforth::ir::WordId;
 use pathforth::runtime::{Outcome, Throw};
 use pathforth::words;
@@ -22,7 +22,7 @@ pub struct Build {
     #[arg(long, value_name = "WORD", default_value = "main")]
     entry: std::ffi::OsString,
     #[command(flatten)]
-    system: System,
+    system: SystemOptions,
 }
 
 pub fn run(build: &Build) -> ExitCode {
@@ -30,8 +30,9 @@ pub fn run(build: &Build) -> ExitCode {
         build.files.iter().try_for_each(|file| load(forth, file))?;
         let entry = find_entry(forth, build.entry.as_bytes())?;
         check_output(forth, build)?;
-        let compiled = (forth.native.compile_ahead(&forth.dictionary, &mut forth.machine, entry))
-            .map_err(|refusal| forth.fail(refusal.throw, refusal.message))?;
+        let compiled =
+            (forth.native.compile_ahead(&forth.dictionary, &mut forth.machine, forth.task.returns(), entry))
+                .map_err(|refusal| forth.fail(refusal.throw, refusal.message))?;
         forth.finish()?;
         let output = build.output.display();
         let bytes = executable::write(forth, entry, &build.output)
@@ -41,7 +42,7 @@ pub fn run(build: &Build) -> ExitCode {
     })
 }
 
-fn load(forth: &mut Forth, file: &std::path::Path) -> Outcome {
+fn load(forth: &mut System, file: &std::path::Path) -> Outcome {
     words::include_file(forth, file.as_os_str().as_bytes()).map_err(|throw| match forth.take_leaving() {
         Some(_) => {
             let message =
@@ -52,7 +53,7 @@ fn load(forth: &mut Forth, file: &std::path::Path) -> Outcome {
     })
 }
 
-fn find_entry(forth: &mut Forth, name: &[u8]) -> Outcome<WordId> {
+fn find_entry(forth: &mut System, name: &[u8]) -> Outcome<WordId> {
     let found = forth.find_name(name)?.map(|word| forth.dictionary.resolve(word));
     found.ok_or_else(|| {
         forth.fail(
@@ -62,7 +63,7 @@ fn find_entry(forth: &mut Forth, name: &[u8]) -> Outcome<WordId> {
     })
 }
 
-fn check_output(forth: &mut Forth, Build { output, .. }: &Build) -> Outcome {
+fn check_output(forth: &mut System, Build { output, .. }: &Build) -> Outcome {
     let objection = match output.canonicalize() {
         Ok(path) if forth.was_included(&path) => "is a source file of the program",
         Ok(path) if !path.is_file() => "is not a regular file",

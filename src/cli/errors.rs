@@ -1,6 +1,6 @@
 //! Shows errors on standard error.
 
-use pathforth::interpreter::{Forth, Report};
+use pathforth::interpreter::{Report, System};
 use std::io::{self, IsTerminal, Write};
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
@@ -8,7 +8,7 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
 }
 
 /// Shows an error that nothing caught, after the output that came before it.
-pub fn show(forth: &mut Forth, report: &Report) {
+pub fn show(forth: &mut System, report: &Report) {
     // If this fails too, the first error is still the one to show.
     let _ = forth.console.flush();
     let shares_screen = io::stdout().is_terminal() && io::stderr().is_terminal();

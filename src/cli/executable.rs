@@ -1,7 +1,7 @@
 //! A built executable is a copy of this binary with an image after it, and a mark that says where.
 
 use super::run::run_to_exit;
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::runtime::{ImageReader, ImageWriter};
 use pathforth::words;
@@ -35,7 +35,7 @@ pub fn own_image() -> Option<Range<usize>> {
 pub fn run(image: Range<usize>) -> ExitCode {
     let restored = ImageReader::of_executable(image).and_then(|mut image| {
         Ok((
-            Forth::restore(&mut image, words::WORD_SETS, super::options::avoided_features())?,
+            System::restore(&mut image, words::WORD_SETS, super::options::avoided_features())?,
             image.value::<WordId>()?,
         ))
     });
@@ -44,7 +44,7 @@ pub fn run(image: Range<usize>) -> ExitCode {
             run_to_exit(forth, &std::env::args_os().skip(1).collect::<Vec<_>>(), None, |forth| {
                 words::link_again(forth)?;
                 forth.execute(entry)?;
-                forth.machine.data().check().and(forth.machine.floats().check())
+                forth.task.data().check().and(forth.task.floats().check())
             })
         }
         Err(error) => {
@@ -55,7 +55,7 @@ pub fn run(image: Range<usize>) -> ExitCode {
 }
 
 /// Writes the whole file under another name first, so that `path` never holds a part. Gives its length.
-pub fn write(forth: &Forth, entry: WordId, path: &Path) -> io::Result<usize> {
+pub fn write(forth: &System, entry: WordId, path: &Path) -> io::Result<usize> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The user's umask applies, as it does for a linker's output.
     let mut draft =

@@ -26,7 +26,7 @@ pub struct Options {
     pub command: Option<Command>,
 
     #[command(flatten)]
-    pub system: System,
+    pub system: SystemOptions,
 
     /// Source files, `-e CODE`, and arguments for the program to take with `next-arg`
     #[arg(value_name = "ARGUMENT", trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
@@ -59,7 +59,7 @@ pub enum Command {
 
 /// How the Forth system is set up.
 #[derive(clap::Args)]
-pub struct System {
+pub struct SystemOptions {
     /// The size of data space; a number of cells, or with the unit b, k, M, G or T [default: 1G]
     #[arg(short = 'm', long, value_name = "SIZE", value_parser = size)]
     dictionary_size: Option<usize>,
@@ -137,7 +137,7 @@ fn size(text: &str) -> Result<usize, String> {
         .ok_or("it is too large".into())
 }
 
-impl System {
+impl SystemOptions {
     pub fn sizes(&self) -> Sizes {
         let usual = Sizes::default();
         Sizes {

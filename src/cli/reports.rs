@@ -2,7 +2,7 @@
 
 use pathforth::inspect::record::Record;
 use pathforth::inspect::{profile, stats};
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::native::{Observer, Stage};
 use pathforth::runtime::{Outcome, Throw, sampler};
 use std::cell::RefCell;
@@ -41,7 +41,7 @@ impl Reports {
         })
     }
 
-    pub fn watch(&self, forth: &mut Forth) -> Outcome {
+    pub fn watch(&self, forth: &mut System) -> Outcome {
         let shared = self.record.clone();
         forth.native.observer = Observer::new(
             self.start,
@@ -68,7 +68,7 @@ impl Reports {
         Ok(())
     }
 
-    pub fn show(&self, forth: &mut Forth) {
+    pub fn show(&self, forth: &mut System) {
         forth.native.observer.enter(Stage::Interpret);
         let record = self.record.borrow();
         let profile = self.wanted.profile.then(|| profile::render(forth, &record));

@@ -1,8 +1,8 @@
 //! Runs the arguments from left to right, then standard input.
 
-use super::options::{Options, System};
+use super::options::{Options, SystemOptions};
 use super::reports::Reports;
-use pathforth::interpreter::{Forth, Leaving};
+use pathforth::interpreter::{Leaving, System};
 use pathforth::runtime::{self, Outcome, Throw};
 use pathforth::words;
 use std::ffi::OsString;
@@ -22,12 +22,12 @@ pub fn run(options: &Options) -> ExitCode {
 
 /// Makes a system for `action`, which finds `arguments` in its list, and gives the exit status.
 pub fn with_system(
-    system: &System,
+    system: &SystemOptions,
     arguments: &[OsString],
-    action: impl FnOnce(&mut Forth) -> Outcome,
+    action: impl FnOnce(&mut System) -> Outcome,
 ) -> ExitCode {
     let reports = Reports::new(system.reports);
-    match Forth::new(system.sizes(), system.settings(), words::WORD_SETS) {
+    match System::new(system.sizes(), system.settings(), words::WORD_SETS) {
         Ok(forth) => run_to_exit(forth, arguments, reports, action),
         Err(error) => {
             eprintln!("error: cannot reserve memory for the Forth system: {error}");
@@ -37,10 +37,10 @@ pub fn with_system(
 }
 
 pub fn run_to_exit(
-    mut forth: Forth,
+    mut forth: System,
     arguments: &[OsString],
     reports: Option<Reports>,
-    action: impl FnOnce(&mut Forth) -> Outcome,
+    action: impl FnOnce(&mut System) -> Outcome,
 ) -> ExitCode {
     runtime::catch_interrupts();
     let program = std::env::args_os().next().unwrap_or_default();
@@ -64,7 +64,7 @@ pub fn run_to_exit(
     ExitCode::from(if failed { 1 } else { status as u8 })
 }
 
-pub fn run_arguments(forth: &mut Forth) -> Outcome {
+pub fn run_arguments(forth: &mut System) -> Outcome {
     while let Some(argument) = forth.next_argument()? {
         match &*argument {
             b"-e" | b"--evaluate" => {
@@ -86,11 +86,11 @@ pub fn run_arguments(forth: &mut Forth) -> Outcome {
     Ok(())
 }
 
-fn interpret_standard_input(forth: &mut Forth) -> Outcome {
+fn interpret_standard_input(forth: &mut System) -> Outcome {
     if std::io::stdin().is_terminal() { super::prompt::converse(forth) } else { forth.interpret_lines() }
 }
 
-pub fn conclude(forth: &mut Forth, throw: Throw) -> Leaving {
+pub fn conclude(forth: &mut System, throw: Throw) -> Leaving {
     forth.take_error(throw).unwrap_or_else(|report| {
         super::errors::show(forth, &report);
         Leaving::Bye(1)

@@ -1,12 +1,12 @@
 //! The commands that show what the compiler knows.
 
 use super::manual::status;
-use super::options::System;
+use super::options::SystemOptions;
 use super::{errors, run};
 use pathforth::inspect::check;
 use pathforth::inspect::explain::{self, Format};
 use pathforth::inspect::table::Listing;
-use pathforth::interpreter::{Forth, Leaving};
+use pathforth::interpreter::{Leaving, System};
 use pathforth::runtime::{Outcome, Throw};
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -28,7 +28,7 @@ pub enum Command {
     /// Load a file, and write a page on how one of its words is compiled
     Explain {
         #[command(flatten)]
-        system: System,
+        system: SystemOptions,
         /// The source file
         #[arg(value_hint = clap::ValueHint::FilePath)]
         file: OsString,
@@ -42,7 +42,7 @@ pub enum Command {
     /// Load files, and report definitions whose stack effects are at odds with their branches or comments
     Check {
         #[command(flatten)]
-        system: System,
+        system: SystemOptions,
         /// Source files; after the first, `-e CODE` works too
         #[arg(value_name = "FILE", required = true, trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
         files: Vec<OsString>,
@@ -78,7 +78,7 @@ fn table(sequence: &str, json: bool) -> ExitCode {
 }
 
 /// Runs the arguments. A program that ends in BYE or QUIT has been loaded too.
-fn load(forth: &mut Forth) -> Outcome {
+fn load(forth: &mut System) -> Outcome {
     let Err(throw) = forth.expect_closed(run::run_arguments) else { return Ok(()) };
     match run::conclude(forth, throw) {
         Leaving::Quit | Leaving::Bye(0) => Ok(()),
@@ -86,7 +86,7 @@ fn load(forth: &mut Forth) -> Outcome {
     }
 }
 
-fn explain(forth: &mut Forth, name: &[u8], output: &Path) -> Outcome {
+fn explain(forth: &mut System, name: &[u8], output: &Path) -> Outcome {
     if output.canonicalize().is_ok_and(|path| forth.was_included(&path)) {
         return Err(
             forth.fail(Throw::FILE_ERROR, format!("the output {} is a source file", output.display()))
@@ -105,7 +105,7 @@ fn explain(forth: &mut Forth, name: &[u8], output: &Path) -> Outcome {
     })
 }
 
-fn check(forth: &mut Forth) -> Outcome {
+fn check(forth: &mut System) -> Outcome {
     forth.flush_output()?;
     let check::Checked { diagnostics, summary } = check::check(forth, errors::wants_colour(&io::stderr()));
     let text: String = diagnostics.iter().map(|diagnostic| format!("{diagnostic}\n\n")).collect();

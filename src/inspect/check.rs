@@ -3,7 +3,7 @@
 use super::effects::{self, Effects, Finding, Verdict};
 use super::source;
 use crate::dictionary::Meaning;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::{Position, WordId};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use foldhash::{HashMap, HashSet};
@@ -16,7 +16,7 @@ pub struct Checked {
 }
 
 /// Checks the colon definitions that the program has made, with their DOES> parts and quotations.
-pub fn check(forth: &Forth, colour: bool) -> Checked {
+pub fn check(forth: &System, colour: bool) -> Checked {
     let mut effects = Effects::new(forth);
     let words = (0..forth.dictionary.count() as u32).map(WordId).filter(|&word| is_written(forth, word));
     let mut findings: Vec<_> = words.filter_map(|word| Some((word, effects.of(word)?))).collect();
@@ -70,13 +70,13 @@ fn bundles(findings: &[(WordId, Rc<Finding>)]) -> HashSet<String> {
 }
 
 /// Words such as 2CONSTANT make colon definitions too, all of whose code comes from one name.
-fn is_written(forth: &Forth, word: WordId) -> bool {
+fn is_written(forth: &System, word: WordId) -> bool {
     let entry = &forth.dictionary[word];
     let Meaning::Colon(ops) = &entry.meaning else { return false };
     !forth.builtins.includes(word) && ops.iter().any(|op| op.position != entry.position)
 }
 
-fn diagnose(forth: &Forth, word: WordId, finding: &Finding, colour: bool) -> Option<String> {
+fn diagnose(forth: &System, word: WordId, finding: &Finding, colour: bool) -> Option<String> {
     let entry = &forth.dictionary[word];
     let name_span = |start: Position| start..Position(start.0 + source::name_at(forth, start).len() as u32);
     let name = match source::name_at(forth, entry.position) {
@@ -119,7 +119,7 @@ fn diagnose(forth: &Forth, word: WordId, finding: &Finding, colour: bool) -> Opt
 
 /// The whole lines that hold two spans, the spans within that text, and where it starts.
 fn excerpt<'a>(
-    forth: &'a Forth,
+    forth: &'a System,
     spans: [&Range<Position>; 2],
 ) -> Option<(String, [Range<usize>; 2], crate::interpreter::Location<'a>)> {
     let file = |span: &Range<Position>| forth.sources.find(span.start).map(|(file, _)| file);

@@ -1,7 +1,7 @@
 //! What `help` and the glossary say about a word, taken from beside its definition.
 
 use crate::dictionary::{ListId, Meaning};
-use crate::interpreter::{Forth, is_blank};
+use crate::interpreter::{System, is_blank};
 use crate::ir::WordId;
 use std::fmt::Write;
 use std::path::Path;
@@ -12,19 +12,19 @@ pub struct Entry {
     pub doc: String,
 }
 
-pub fn describe(forth: &Forth, word: WordId) -> Entry {
+pub fn describe(forth: &System, word: WordId) -> Entry {
     let name = forth.dictionary[word].display_name().into_owned();
     let (effect, doc) = match (&forth.dictionary[word].meaning, forth.builtins.declaration(word)) {
         (Meaning::Primitive(prim), _) => (prim.effect.into(), prim.doc.into()),
         (&Meaning::Synonym(other), _) => return Entry { name, ..describe(forth, other) },
-        (_, Some(builtin)) => (builtin.effect.into(), builtin.doc.into()),
+        (_, Some(builtin)) => (builtin.comment.into(), builtin.doc.into()),
         _ => read_comments(forth, word).unwrap_or_default(),
     };
     Entry { name, effect, doc }
 }
 
 /// The stack comments after the name, and the `\` lines above the definition.
-fn read_comments(forth: &Forth, word: WordId) -> Option<(String, String)> {
+fn read_comments(forth: &System, word: WordId) -> Option<(String, String)> {
     let entry = &forth.dictionary[word];
     let (file, offset) = forth.sources.find(entry.position)?;
     let (before, rest) = forth.sources.text(file).split_at(offset);
@@ -51,7 +51,7 @@ fn read_comments(forth: &Forth, word: WordId) -> Option<(String, String)> {
 }
 
 /// The word set of a built-in word, or the spec file of a primitive.
-pub fn heading(forth: &Forth, word: WordId) -> String {
+pub fn heading(forth: &System, word: WordId) -> String {
     if let Meaning::Primitive(prim) = forth.dictionary[word].meaning {
         return format!("Primitives: {}", Path::new(prim.origin).file_stem().unwrap_or_default().display());
     }
@@ -60,7 +60,7 @@ pub fn heading(forth: &Forth, word: WordId) -> String {
 }
 
 /// Every built-in word, as Markdown.
-pub fn render(forth: &Forth) -> String {
+pub fn render(forth: &System) -> String {
     let mut page = String::from(
         "# Glossary\n\nEvery built-in word, by word set. `help WORD` shows the same text. This page is generated from \
          the definitions: refresh it with `UPDATE_GOLDEN=1 cargo test --test glossary`.\n\n\

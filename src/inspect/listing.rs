@@ -1,7 +1,7 @@
 //! Lists a plan: each variant with its states and cost, and perhaps its machine code.
 
 use crate::dictionary::{Dictionary, Meaning};
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
 use crate::native::{Compiled, Stage};
 use crate::optimise::graph::Graph;
@@ -55,12 +55,12 @@ pub fn describe_op(op: Op, dictionary: &Dictionary) -> String {
 
 /// Compiles a word afresh into the form that it has once it is hot, and gives that to `view`.
 pub fn with_final_code<T>(
-    forth: &mut Forth,
+    forth: &mut System,
     word: WordId,
     watcher: &mut dyn FnMut(&'static str, &Graph, &Dictionary),
     view: impl FnOnce(&Compiled, &Dictionary) -> T,
 ) -> Outcome<T> {
-    let viewed = forth.in_stage(Stage::Select, |Forth { native, dictionary, machine, .. }| {
+    let viewed = forth.in_stage(Stage::Select, |System { native, dictionary, machine, .. }| {
         let entry = native.final_entry(dictionary, word);
         let compiled =
             native.compile(dictionary, machine, entry, &mut |pass, graph| watcher(pass, graph, dictionary));

@@ -1,7 +1,7 @@
 //! Turns the samples of a run into time by word, and by pair of neighbouring variants.
 
 use super::record::{Identity, Piece, Record};
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::Op;
 use crate::native::Stage;
 use crate::runtime::sampler::{self, Sample};
@@ -41,7 +41,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn of(forth: &Forth, pieces: &[Piece]) -> Tally {
+    fn of(forth: &System, pieces: &[Piece]) -> Tally {
         let (mut tally, mut placed, mut next) = (Tally::default(), Vec::<usize>::new(), 0);
         for (index, sample) in sampler::samples().enumerate() {
             while let Some(piece) = pieces.get(next).filter(|piece| piece.samples_before <= index) {
@@ -83,7 +83,7 @@ impl Tally {
 }
 
 /// Who was running, then the words that this was inlined into.
-fn owners(forth: &Forth, sample: Sample, site: Option<(&Piece, usize)>) -> Vec<Owner> {
+fn owners(forth: &System, sample: Sample, site: Option<(&Piece, usize)>) -> Vec<Owner> {
     let stage = Stage::ALL[usize::from(sample.tag)];
     match site {
         Some((piece, step)) if !sample.in_rust => piece.words_of(step).map(Owner::Word).collect(),
@@ -165,7 +165,7 @@ fn pairs(tally: &Tally, pieces: &[Piece]) -> Vec<Pair> {
     pairs
 }
 
-pub fn render(forth: &Forth, record: &Record) -> String {
+pub fn render(forth: &System, record: &Record) -> String {
     let pieces = record.pieces.as_deref().unwrap_or_default();
     let tally = Tally::of(forth, pieces);
     let name = |identity: Identity| {

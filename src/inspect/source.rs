@@ -1,7 +1,7 @@
 //! Finds the text that a word or an operation came from.
 
 use crate::dictionary::Meaning;
-use crate::interpreter::{Forth, is_blank};
+use crate::interpreter::{System, is_blank};
 use crate::ir::{Position, WordId};
 use std::fmt::Write;
 
@@ -16,19 +16,19 @@ pub fn names(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
 }
 
 /// The text of a file before a position, and from there on.
-pub fn around(forth: &Forth, position: Position) -> (&[u8], &[u8]) {
+pub fn around(forth: &System, position: Position) -> (&[u8], &[u8]) {
     forth
         .sources
         .find(position)
         .map_or((&[], &[]), |(file, offset)| forth.sources.text(file).split_at(offset))
 }
 
-pub fn name_at(forth: &Forth, position: Position) -> &[u8] {
+pub fn name_at(forth: &System, position: Position) -> &[u8] {
     around(forth, position).1.split(|&byte| is_blank(byte)).next().unwrap_or_default()
 }
 
 /// Where the text after a word's name starts, if the name stands where the word was defined.
-pub fn after_name(forth: &Forth, word: WordId) -> Option<Position> {
+pub fn after_name(forth: &System, word: WordId) -> Option<Position> {
     let entry = &forth.dictionary[word];
     // The position of a built-in word is the start of its line.
     let mut candidates =
@@ -38,7 +38,7 @@ pub fn after_name(forth: &Forth, word: WordId) -> Option<Position> {
 }
 
 /// The `file:line` of a word's definition.
-pub fn place(forth: &Forth, word: WordId) -> String {
+pub fn place(forth: &System, word: WordId) -> String {
     match (&forth.dictionary[word].meaning, forth.builtins.declaration(word)) {
         (Meaning::Primitive(prim), _) => prim.origin.into(),
         (_, Some(builtin)) => format!("{}:{}", builtin.origin.file(), builtin.origin.line()),
@@ -52,7 +52,7 @@ pub fn place(forth: &Forth, word: WordId) -> String {
 }
 
 /// The position of the `;` that ends a definition, after any DOES> parts.
-fn end_of(forth: &Forth, mut word: WordId) -> Position {
+fn end_of(forth: &System, mut word: WordId) -> Position {
     loop {
         let Meaning::Colon(ops) = &forth.dictionary[word].meaning else {
             return forth.dictionary[word].position;
@@ -71,7 +71,7 @@ fn end_of(forth: &Forth, mut word: WordId) -> Position {
 }
 
 /// The numbered lines of a definition, after the comment lines above it. None if no source is kept.
-pub fn excerpt(forth: &Forth, word: WordId) -> Option<String> {
+pub fn excerpt(forth: &System, word: WordId) -> Option<String> {
     let start = forth.sources.locate(forth.dictionary[word].position)?;
     let end = forth.sources.locate(end_of(forth, word)).filter(|end| end.file == start.file);
     let own = end.map_or(0, |end| end.line_number.saturating_sub(start.line_number)).min(MOST_LINES) + 1;

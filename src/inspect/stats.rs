@@ -1,12 +1,12 @@
 //! How much was compiled in a run, and how long each stage took.
 
 use super::record::Record;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::WordId;
 use crate::native::Stage;
 use std::fmt::Write;
 
-pub fn render(forth: &Forth, record: &Record) -> String {
+pub fn render(forth: &System, record: &Record) -> String {
     let defined = (0..forth.dictionary.count() as u32).filter(|&word| !forth.builtins.includes(WordId(word)));
     let [plain, optimised] = &record.words;
     let counts = [

@@ -2,12 +2,12 @@
 //!
 //! `argv` points to an array of C strings whose first is the program's name, and `argc` counts them.
 
-use super::Forth;
+use super::System;
 use crate::runtime::{Area, Bytes, Cell, Outcome};
 
-impl Forth {
+impl System {
     pub fn set_arguments<'a>(&mut self, arguments: impl IntoIterator<Item = &'a [u8]>) -> Outcome {
-        let memory = &mut self.machine.memory;
+        let memory = &self.machine.memory;
         let keep = |text: &[u8]| memory.keep(Area::System, &[text, &[0]].concat()).map(Bytes::address);
         let pointers = arguments.into_iter().map(keep).chain([Ok(0)]).collect::<Outcome<Vec<_>>>()?;
         let array = memory.take_aligned(Area::System, 8 * pointers.len())?;

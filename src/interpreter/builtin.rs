@@ -13,16 +13,17 @@
 //! It must define no other word, not even a quotation or a DOES> part.
 
 use super::sources::line_at;
-use super::{Forth, SourceKind};
+use super::{SourceKind, System};
 use crate::dictionary::{Effect, ListId, Meaning, Word};
+use crate::forth::BuiltinSource;
 use crate::ir::{Position, WordId};
-use crate::runtime::{Area, Bytes, Cell, ImageReader, ImageWriter, Outcome};
+use crate::runtime::{Area, Bytes, Cell, ImageReader, ImageWriter, Outcome, Task, User};
 use crate::table::Prim;
 use std::io;
 use std::panic::Location;
 use std::path::Path;
 
-pub type Function = fn(&mut Forth) -> Outcome;
+pub type Function = fn(&mut System) -> Outcome;
 
 /// Starts the description of a word that only other built-in words can find.
 pub const INTERNAL: &str = "Internal:";
@@ -30,52 +31,104 @@ pub const INTERNAL: &str = "Internal:";
 pub struct WordSet {
     pub name: &'static str,
     pub words: &'static [Builtin],
-    /// A file name and its text.
-    pub source: Option<(&'static str, &'static str)>,
+    pub sources: &'static [BuiltinSource],
     /// Runs once every set is in the dictionary.
     pub prepare: Option<Function>,
+}
+
+/// What a word written in Rust needs, and does.
+#[derive(Clone, Copy)]
+pub(super) enum Action {
+    OnSystem(Function),
+    OnTask(fn(&mut Task) -> Outcome),
+    Variable(Cell),
+    UserVariable(User),
 }
 
 /// A word written in Rust.
 pub struct Builtin {
     pub name: &'static str,
-    pub effect: &'static str,
+    /// Its stack comment, for people.
+    pub comment: &'static str,
+    /// Optimised callers rely on it, so it must be exact.
+    pub effect: Option<Effect>,
     pub doc: &'static str,
     pub origin: &'static Location<'static>,
-    run: Function,
-    fixed_effect: Option<Effect>,
+    pub(super) action: Action,
     immediate: bool,
     compile_only: bool,
     compilation: Option<&'static Builtin>,
-    cell: Option<Cell>,
 }
 
-/// Declares a word. Optimised callers rely on `effect`, so it must be exact.
-///
-/// Each name in it is one cell, or one float after `F:`; `d`, `ud` and `xd`, with or without a
-/// digit, are two, and quoted text is none. A word whose effect varies, or that looks at the stack
-/// or runs Forth code, must show that by `...`, `*` or `|`; a `C:` or `R:` part has the same result.
+/// The effect of a word whose items vary in number, or that looks beneath them or runs the program's code.
+pub const VARIES: Option<Effect> = None;
+
+/// The effect of a word that takes and gives these numbers of cells.
+pub const fn cells(inputs: u8, outputs: u8) -> Option<Effect> {
+    cells_and_floats([inputs, outputs], [0, 0])
+}
+
+/// Each pair is the number taken and the number given.
+pub const fn cells_and_floats(cells: [u8; 2], floats: [u8; 2]) -> Option<Effect> {
+    Some(Effect { inputs: [cells[0], floats[0]], outputs: [cells[1], floats[1]] })
+}
+
 #[track_caller]
-pub const fn word(name: &'static str, effect: &'static str, doc: &'static str, run: Function) -> Builtin {
-    let (origin, fixed_effect) = (Location::caller(), fixed_effect(effect.as_bytes()));
+const fn declare(
+    name: &'static str,
+    comment: &'static str,
+    effect: Option<Effect>,
+    doc: &'static str,
+    action: Action,
+) -> Builtin {
+    let origin = Location::caller();
     Builtin {
         name,
+        comment,
         effect,
         doc,
         origin,
-        run,
-        fixed_effect,
+        action,
         immediate: false,
         compile_only: false,
         compilation: None,
-        cell: None,
     }
+}
+
+/// Declares a word that needs the dictionary, the compiler or the sources.
+#[track_caller]
+pub const fn word(
+    name: &'static str,
+    comment: &'static str,
+    effect: Option<Effect>,
+    doc: &'static str,
+    run: Function,
+) -> Builtin {
+    declare(name, comment, effect, doc, Action::OnSystem(run))
+}
+
+/// Declares a word that needs only the running task.
+#[track_caller]
+pub const fn task_word(
+    name: &'static str,
+    comment: &'static str,
+    effect: Option<Effect>,
+    doc: &'static str,
+    run: fn(&mut Task) -> Outcome,
+) -> Builtin {
+    declare(name, comment, effect, doc, Action::OnTask(run))
 }
 
 /// Declares a word that gives the address of a variable which Rust uses too.
 #[track_caller]
 pub const fn variable(name: &'static str, cell: Cell, doc: &'static str) -> Builtin {
-    Builtin { cell: Some(cell), ..word(name, "( -- addr )", doc, |_| Ok(())) }
+    declare(name, "( -- addr )", cells(0, 1), doc, Action::Variable(cell))
+}
+
+/// As [`variable`], for one that each task has.
+#[track_caller]
+pub const fn user_variable(name: &'static str, cell: User, doc: &'static str) -> Builtin {
+    declare(name, "( -- addr )", cells(0, 1), doc, Action::UserVariable(cell))
 }
 
 impl Builtin {
@@ -92,33 +145,6 @@ impl Builtin {
     pub const fn compiling(self, compilation: &'static Builtin) -> Builtin {
         Builtin { compilation: Some(compilation), ..self }
     }
-}
-
-const fn fixed_effect(mut text: &[u8]) -> Option<Effect> {
-    let (mut counts, mut side, mut stack) = ([[0; 2]; 2], 0, 0);
-    while !text.is_empty() {
-        let mut length = 0;
-        while length < text.len() && text[length] != b' ' {
-            if text[0] != b'"' && matches!(text[length], b'*' | b'|' | b'.') {
-                return None;
-            }
-            length += 1;
-        }
-        let (token, rest) = text.split_at(length);
-        match token {
-            [] | b")" | [b'"', ..] => {}
-            b"(" => (side, stack) = (0, 0),
-            b"F:" => stack = 1,
-            b"--" => side = 1,
-            [.., b':'] => return None,
-            [b'd'] | [b'd', b'0'..=b'9'] | [b'u' | b'x', b'd'] | [b'u' | b'x', b'd', b'0'..=b'9'] => {
-                counts[side][stack] += 2
-            }
-            _ => counts[side][stack] += 1,
-        }
-        text = if let [_, rest @ ..] = rest { rest } else { rest };
-    }
-    Some(Effect { inputs: counts[0], outputs: counts[1] })
 }
 
 #[derive(Default)]
@@ -170,11 +196,6 @@ impl Builtins {
     }
 
     #[inline]
-    pub(super) fn function(&self, index: u32) -> Function {
-        self.host(index).run
-    }
-
-    #[inline]
     pub(super) fn is_reading(&self) -> bool {
         self.reading
     }
@@ -185,7 +206,7 @@ impl Builtins {
     }
 }
 
-impl Forth {
+impl System {
     pub(super) fn install(&mut self, sets: &'static [&'static WordSet]) -> Outcome {
         self.install_lists()?;
         for prim in Prim::all() {
@@ -199,8 +220,8 @@ impl Forth {
         for &set in sets {
             self.builtins.sets.push((set, WordId(self.dictionary.count() as u32)));
             set.words.iter().try_for_each(|builtin| self.add_host(builtin, builtin.name).map(drop))?;
-            if let Some((name, text)) = set.source {
-                self.add_source(name, text.as_bytes())?;
+            for source in set.sources {
+                self.add_source(source.name, source.text.as_bytes())?;
             }
         }
         self.builtins.count = self.dictionary.count();
@@ -235,9 +256,14 @@ impl Forth {
     }
 
     fn add_host(&mut self, builtin: &'static Builtin, name: &str) -> Outcome<WordId> {
-        let meaning = match builtin.cell {
-            Some(cell) => Meaning::Created { body: self.machine.memory.address_of(cell), action: None },
-            None => Meaning::Host(self.builtins.hosts.len() as u32, builtin.fixed_effect),
+        let meaning = match builtin.action {
+            Action::Variable(cell) => {
+                Meaning::Created { body: self.machine.memory.address_of(cell), action: None }
+            }
+            Action::UserVariable(cell) => Meaning::Created { body: self.user_address(cell), action: None },
+            Action::OnSystem(_) | Action::OnTask(_) => {
+                Meaning::Host(self.builtins.hosts.len() as u32, builtin.effect)
+            }
         };
         self.builtins.hosts.push(builtin);
         self.builtins.host_words.push(WordId(self.dictionary.count() as u32));
@@ -269,7 +295,7 @@ impl Forth {
             let mut tokens = line.split(|&byte| byte == b' ');
             let mut token = || tokens.next().unwrap_or_default();
             let (first, second) = (token(), token());
-            let mut buffer = |size: i64| {
+            let buffer = |size: i64| {
                 let body = self.machine.memory.take_aligned(Area::System, size as usize)?;
                 Outcome::Ok(Meaning::Created { body, action: None })
             };
@@ -313,14 +339,14 @@ impl Forth {
     pub(super) fn read_builtin(&mut self, word: WordId) -> Outcome {
         let (file, start) =
             self.sources.find(self.dictionary[word].position).expect("built-in source is kept");
-        let saved = [Cell::State, Cell::Base].map(|cell| (cell, self.get(cell)));
+        let (state, base) = (self.get(Cell::State), self.user(User::Base));
         let (reading, latest) =
             (std::mem::replace(&mut self.builtins.reading, true), self.compiler.latest.replace(word));
         let depth = self.compiler.depth();
         // The definition's control-flow items need a stack that has not underflowed.
-        let (stack, pointer) = (self.machine.data(), self.machine.data().pointer());
+        let (stack, pointer) = (self.task.data(), self.task.data().pointer());
         stack.set_pointer(pointer.min(stack.bottom()));
-        self.set(Cell::Base, 10);
+        self.set_user(User::Base, 10);
         self.dictionary[word].meaning = Meaning::Unfinished;
         let outcome = self.with_source(
             SourceKind::File { file, line: start, next: start },
@@ -340,8 +366,9 @@ impl Forth {
         if outcome.is_err() {
             self.dictionary[word].meaning = Meaning::Unread;
         }
-        self.machine.data().set_pointer(pointer);
-        saved.iter().for_each(|&(cell, value)| self.set(cell, value));
+        self.task.data().set_pointer(pointer);
+        self.set(Cell::State, state);
+        self.set_user(User::Base, base);
         (self.builtins.reading, self.compiler.latest) = (reading, latest);
         outcome
     }

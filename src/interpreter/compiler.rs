@@ -1,6 +1,6 @@
 //! Builds the stack IR of the definitions that are open.
 
-use super::Forth;
+use super::System;
 use super::control::Labels;
 use super::locals::Locals;
 use super::number::Number;
@@ -64,7 +64,7 @@ impl Compiler {
     }
 }
 
-impl Forth {
+impl System {
     #[inline]
     pub(super) fn definition(&mut self) -> Outcome<&mut Definition> {
         if !self.compiler.is_open() {
@@ -100,7 +100,7 @@ impl Forth {
         let word = &mut self.dictionary[word];
         (word.meaning, word.uses_return_stack) = (Meaning::Colon(ops.into()), uses_return_stack);
         if word.taken && uses_return_stack {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, owner);
+            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), owner);
         }
         Ok(owner)
     }
@@ -164,7 +164,7 @@ impl Forth {
         }
     }
 
-    /// As [`Forth::compile_word`], without the word's own optimizer.
+    /// As [`System::compile_word`], without the word's own optimizer.
     #[inline]
     pub fn compile_plainly(&mut self, word: WordId) -> Outcome {
         let (op, action) = self.dictionary.call(word);

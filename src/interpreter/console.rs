@@ -1,6 +1,6 @@
 //! Standard input and output. Output is buffered, and flushed before input is read.
 
-use super::{Forth, Leaving};
+use super::{Leaving, System};
 use crate::runtime::os::{Interruptible, RawOutput};
 use crate::runtime::{Outcome, Throw};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
@@ -8,9 +8,9 @@ use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 const BUFFER_BYTES: usize = 32 << 10;
 
 /// Gives the next line, or none at the end of input.
-pub type LineReader = fn(&mut Forth) -> Outcome<Option<Vec<u8>>>;
+pub type LineReader = fn(&mut System) -> Outcome<Option<Vec<u8>>>;
 
-type Diversion = fn(&mut Forth, &[u8]) -> Outcome;
+type Diversion = fn(&mut System, &[u8]) -> Outcome;
 
 pub struct Console {
     /// Takes what words print, in place of standard output.
@@ -27,7 +27,7 @@ pub struct Console {
     pub lines_read: usize,
     /// The last byte that went out was not the end of a line.
     pub line_is_open: bool,
-    /// Reads lines of source in place of [`Forth::read_line`].
+    /// Reads lines of source in place of [`System::read_line`].
     pub editor: Option<LineReader>,
 }
 
@@ -107,7 +107,7 @@ impl Console {
     }
 }
 
-impl Forth {
+impl System {
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> Outcome {
         match self.console.diversion {

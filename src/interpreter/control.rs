@@ -1,6 +1,6 @@
 //! Labels, and the control-flow stack, whose items take one cell each on the data stack.
 
-use super::Forth;
+use super::System;
 use super::locals::{Local, Scope};
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Outcome, Throw};
@@ -77,7 +77,7 @@ impl Control {
     }
 }
 
-impl Forth {
+impl System {
     pub fn new_label(&mut self) -> Outcome<usize> {
         let labels = &mut self.definition()?.labels.all;
         labels.push(Label::default());
@@ -151,7 +151,7 @@ impl Forth {
 
     /// The kind of the top item, if it is one of this definition's.
     pub fn top_control(&mut self) -> Outcome<Option<(Control, usize)>> {
-        let top = self.machine.data().peek(0).ok();
+        let top = self.task.data().peek(0).ok();
         let labels = &self.definition()?.labels;
         Ok(top.and_then(|item| labels.decode(item)))
     }
@@ -176,7 +176,7 @@ impl Forth {
     }
 
     /// Starts a counted loop. `enter` compiles the move of its parameters, and may branch to the exit.
-    pub fn open_loop(&mut self, enter: impl FnOnce(&mut Forth, usize) -> Outcome) -> Outcome {
+    pub fn open_loop(&mut self, enter: impl FnOnce(&mut System, usize) -> Outcome) -> Outcome {
         let (start, exit) = (self.new_label()?, self.new_label()?);
         self.definition()?.labels.loop_exits.push(exit);
         enter(self, exit)?;
@@ -185,7 +185,7 @@ impl Forth {
     }
 
     /// Ends a counted loop. `repeat` compiles the step and the branch back.
-    pub fn close_loop(&mut self, repeat: impl FnOnce(&mut Forth, usize) -> Outcome) -> Outcome {
+    pub fn close_loop(&mut self, repeat: impl FnOnce(&mut System, usize) -> Outcome) -> Outcome {
         let start = self.pop_control(Control::Loop)?;
         self.definition()?.labels.loop_exits.retain(|&exit| exit != start + 1);
         repeat(self, start)?;

@@ -1,11 +1,11 @@
 //! Making new words, and changing the newest.
 
-use super::Forth;
+use super::System;
 use crate::dictionary::{Meaning, Word};
 use crate::ir::WordId;
 use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
 
-impl Forth {
+impl System {
     /// Adds a word without a name, which leaves the latest definition as it is.
     pub fn add_nameless(&mut self, meaning: Meaning) -> Outcome<WordId> {
         self.add_word(Bytes::EMPTY, meaning)
@@ -48,7 +48,7 @@ impl Forth {
     }
 
     /// Parses a name and defines a colon word whose code `compile` gives.
-    pub fn define_colon(&mut self, compile: impl FnOnce(&mut Forth) -> Outcome) -> Outcome<WordId> {
+    pub fn define_colon(&mut self, compile: impl FnOnce(&mut System) -> Outcome) -> Outcome<WordId> {
         let (state, depth) = (self.get(Cell::State), self.compiler.depth());
         let word = self.define_hidden(Meaning::Unfinished)?;
         self.open_definition(word);
@@ -118,7 +118,7 @@ impl Forth {
             (Meaning::Created { body, action: Some(action) }, None, uses_return_stack);
         self.native.invalidate(&self.dictionary, &mut self.machine, word);
         if self.dictionary[word].taken {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, word);
+            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), word);
         }
         Ok(())
     }

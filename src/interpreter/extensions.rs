@@ -1,6 +1,6 @@
 //! State that one word set keeps for itself, made when it is first used.
 
-use super::{Forth, Input};
+use super::{Input, System};
 use crate::runtime::{ImageReader, ImageWriter, Memory, Outcome};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -68,19 +68,19 @@ impl Extensions {
     }
 }
 
-impl Forth {
+impl System {
     #[inline]
     pub fn state<T: Extension + Default>(&mut self) -> &mut T {
         self.state_with_input().0
     }
 
-    /// As [`Forth::state`], for work that needs memory or the input sources at the same time.
+    /// As [`System::state`], for work that needs memory or the input sources at the same time.
     #[inline]
-    pub fn state_with_input<T: Extension + Default>(&mut self) -> (&mut T, &mut Memory, &mut Input) {
+    pub fn state_with_input<T: Extension + Default>(&mut self) -> (&mut T, &Memory, &mut Input) {
         let index = self.extensions.all.iter().position(|(kind, _)| *kind == TypeId::of::<T>());
         let (index, all) = (index.unwrap_or_else(|| self.extensions.add::<T>()), &mut self.extensions.all);
         let state = (&mut *all[index].1 as &mut dyn Any).downcast_mut().expect("it was filed under its type");
-        (state, &mut self.machine.memory, &mut self.input)
+        (state, &self.machine.memory, &mut self.input)
     }
 
     /// Writes out every buffer, even if one fails.

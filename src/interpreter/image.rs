@@ -1,16 +1,17 @@
 //! Saves a whole system between two words of the top level, and brings it back in another process.
 
-use super::Forth;
+use super::System;
 use super::builtin::WordSet;
 use crate::native::Settings;
 use crate::runtime::{ImageReader, ImageWriter};
 use std::io;
 
-impl Forth {
+impl System {
     /// Fails if the system holds something that cannot travel, such as an open file.
     pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
         // Every field is named, so that a new one cannot be left out unnoticed.
-        let Forth {
+        let System {
+            task,
             machine,
             dictionary,
             native,
@@ -27,6 +28,7 @@ impl Forth {
         } = self;
         image.value(&(machine.sizes, native.settings))?;
         extensions.save(image)?;
+        task.save(image)?;
         machine.save(image)?;
         dictionary.save(image)?;
         native.save(machine, image)?;
@@ -40,14 +42,15 @@ impl Forth {
         image: &mut ImageReader,
         word_sets: &'static [&'static WordSet],
         avoided_features: u8,
-    ) -> io::Result<Forth> {
+    ) -> io::Result<System> {
         let (sizes, mut settings): (_, Settings) = image.value()?;
         settings.limits.avoided_features |= avoided_features;
-        let mut forth = Forth::without_words(sizes, settings)?;
+        let mut forth = System::without_words(sizes, settings)?;
         forth.extensions.restore(image)?;
+        forth.task.restore(image)?;
         forth.machine.restore(image)?;
         forth.dictionary.restore(image)?;
-        forth.native.restore(&forth.dictionary, &mut forth.machine, image)?;
+        forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
         forth.sources.restore(image)?;
         (forth.context, forth.history, forth.compiler.latest) = image.value()?;

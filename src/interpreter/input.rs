@@ -1,9 +1,9 @@
 //! The input source: what is being interpreted, and parsing it.
 
 use super::sources::{FileId, line_at};
-use super::{Forth, Leaving};
+use super::{Leaving, System};
 use crate::ir::Position;
-use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw};
+use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw, User};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Source {
 
 impl Source {
     #[inline]
-    fn replace_line(&mut self, memory: &mut Memory, line: &[u8], position: Position) -> Outcome {
+    fn replace_line(&mut self, memory: &Memory, line: &[u8], position: Position) -> Outcome {
         memory.rewind(Area::Input, self.buffer);
         memory.set(Cell::ToIn, 0);
         (self.line, self.line_position) = (memory.keep(Area::Input, line)?, position);
@@ -46,7 +46,7 @@ impl Source {
 pub type Place = [i64; 3];
 
 /// Makes a block the input, if there is one of that number.
-type BlockReader = fn(&mut Forth, i64) -> Outcome<bool>;
+type BlockReader = fn(&mut System, i64) -> Outcome<bool>;
 
 pub struct Input {
     pub enter_block: Option<BlockReader>,
@@ -98,14 +98,14 @@ pub fn is_blank(byte: u8) -> bool {
     byte <= b' '
 }
 
-impl Forth {
+impl System {
     /// Runs `action` with another input source, and puts the present one back whatever happens.
     pub fn with_source<T>(
         &mut self,
         kind: SourceKind,
         id: i64,
         line: Bytes,
-        action: impl FnOnce(&mut Forth) -> Outcome<T>,
+        action: impl FnOnce(&mut System) -> Outcome<T>,
     ) -> Outcome<T> {
         let (buffer, definitions) = (self.machine.memory.used(Area::Input), self.compiler.depth());
         let saved = [Cell::ToIn, Cell::Block].map(|cell| (cell, self.get(cell)));
@@ -143,7 +143,7 @@ impl Forth {
                 let (line, next) = line_at(self.sources.text(file), start);
                 self.input.source.kind = SourceKind::File { file, line: start, next };
                 let kept = self.input.source.replace_line(
-                    &mut self.machine.memory,
+                    &self.machine.memory,
                     line,
                     self.sources.position(file, start),
                 );
@@ -160,7 +160,7 @@ impl Forth {
 
     /// Makes a copy of `line` the input.
     pub fn set_line(&mut self, line: &[u8], position: Position) -> Outcome {
-        let kept = self.input.source.replace_line(&mut self.machine.memory, line, position);
+        let kept = self.input.source.replace_line(&self.machine.memory, line, position);
         kept.map_err(|_| self.line_too_long())
     }
 
@@ -284,7 +284,7 @@ impl Forth {
     /// Stops everything that is running; no CATCH sees it.
     pub fn leave(&mut self, how: Leaving) -> Throw {
         self.errors.leaving = Some(how);
-        self.set(Cell::Handler, 0);
+        self.set_user(User::Handler, 0);
         Throw { reported: true, ..Throw::ABORT }
     }
 }

@@ -1,9 +1,9 @@
 //! What a token means when it is not the name of a word.
 
-use super::Forth;
+use super::System;
 use super::number::{self, Number};
 use crate::ir::WordId;
-use crate::runtime::{Bytes, Cell, Outcome};
+use crate::runtime::{Bytes, Cell, Outcome, User};
 
 /// Each prefix, with the words that parse the rest while interpreting and while compiling.
 const PREFIXES: [(&str, [&str; 2]); 8] = [
@@ -17,13 +17,16 @@ const PREFIXES: [(&str, [&str; 2]); 8] = [
     ("'>", ["addr"; 2]),
 ];
 
-impl Forth {
+impl System {
     /// Reads a literal in the present BASE, and leaves in DPL where its point was.
     #[inline]
     pub fn parse_number(&mut self, text: &[u8]) -> Option<Number> {
-        let number = number::parse(text, self.get(Cell::Base))?;
+        let number = number::parse(text, self.user(User::Base))?;
         if !self.builtins.is_reading() {
-            self.set(Cell::Places, if let Number::Double(_, places) = number { places as i64 } else { -1 });
+            self.set_user(
+                User::Places,
+                if let Number::Double(_, places) = number { places as i64 } else { -1 },
+            );
         }
         Some(number)
     }

@@ -1,6 +1,6 @@
 //! Locals. Each has its own slot in one frame on the locals stack, made when the word is entered.
 
-use super::{Compiler, Forth};
+use super::{Compiler, System};
 use crate::ir::Op;
 use crate::runtime::{Cell, Outcome, Throw};
 use crate::table::Prim;
@@ -81,7 +81,7 @@ impl Compiler {
     }
 }
 
-impl Forth {
+impl System {
     /// Makes room in the frame for a local without a name.
     pub fn reserve_local(&mut self, kind: LocalKind) -> Outcome<Local> {
         let locals = &mut self.definition()?.locals;

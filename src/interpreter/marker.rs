@@ -1,6 +1,6 @@
 //! Taking the dictionary back to an earlier state.
 
-use super::Forth;
+use super::System;
 use crate::dictionary::{ListId, Meaning, Word};
 use crate::ir::WordId;
 use crate::runtime::{Area, Cell, Outcome, Throw};
@@ -28,7 +28,7 @@ pub(super) struct History {
     included: std::collections::HashMap<std::ffi::OsString, usize, foldhash::fast::FixedState>,
 }
 
-impl Forth {
+impl System {
     pub fn was_included(&self, file: &Path) -> bool {
         self.history.included.contains_key(file.as_os_str())
     }
@@ -116,7 +116,7 @@ impl Forth {
         self.compiler.latest = self.compiler.latest.filter(|&latest| latest < first);
         self.set(Cell::Epoch, self.get(Cell::Epoch) + 1);
         self.undo_patches(first);
-        let kept = self.native.forget(&self.dictionary, &mut self.machine, first);
+        let kept = self.native.forget(&self.dictionary, &mut self.machine, self.task.returns(), first);
         self.dictionary.forget(&mut self.machine, first, kept);
         Ok(())
     }

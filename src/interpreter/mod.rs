@@ -33,15 +33,18 @@ pub use sources::{FileId, Location, Sources};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::WordId;
 use crate::native::{Native, Settings, Stage};
-use crate::runtime::{self, Host, Machine, Outcome, Sizes, Throw};
-use builtin::{Builtins, WordSet};
+use crate::runtime::{self, Host, Machine, Outcome, Sizes, Task, Throw};
+use builtin::{Action, Builtins, WordSet};
 
 /// How deep calls from Rust into Forth and back may nest, if the thread's stack holds that many.
 const DEEPEST_REENTRY: u32 = 1000;
 /// Any thread's stack holds this many.
 const SHALLOW_REENTRY: u32 = 16;
 
-pub struct Forth {
+/// The dictionary, the compiler and the sources.
+pub struct System {
+    /// The task that it is working for, whose stacks its words use.
+    pub task: Task,
     pub machine: Machine,
     pub dictionary: Dictionary,
     pub native: Native,
@@ -58,22 +61,23 @@ pub struct Forth {
     reentries: u32,
 }
 
-impl Forth {
+impl System {
     pub fn new(
         sizes: Sizes,
         settings: Settings,
         word_sets: &'static [&'static WordSet],
-    ) -> std::io::Result<Forth> {
-        let mut forth = Forth::without_words(sizes, settings)?;
+    ) -> std::io::Result<System> {
+        let mut forth = System::without_words(sizes, settings)?;
         forth.install(word_sets).expect("the built-in words fit an empty dictionary");
         Ok(forth)
     }
 
-    fn without_words(sizes: Sizes, settings: Settings) -> std::io::Result<Forth> {
-        let machine = Machine::new(sizes, settings.limits.canonical())?;
-        Ok(Forth {
+    fn without_words(sizes: Sizes, settings: Settings) -> std::io::Result<System> {
+        let (machine, task) = Machine::new(sizes, settings.limits.canonical())?;
+        Ok(System {
             dictionary: Dictionary::new(&machine),
             native: Native::new(settings, &machine),
+            task,
             machine,
             builtins: Builtins::default(),
             compiler: Compiler::default(),
@@ -118,7 +122,7 @@ impl Forth {
             }
             _ => {
                 let xt = self.dictionary.header(word);
-                self.in_stage(Stage::Run, |forth| Machine::enter(forth, xt))
+                self.in_stage(Stage::Run, |forth| Task::enter(forth, xt))
                     .map_err(|unwind| self.report_unwind(unwind))
             }
         }
@@ -126,7 +130,7 @@ impl Forth {
 
     /// Charges the time that `action` takes to a stage, if anyone is asking.
     #[inline]
-    pub fn in_stage<T>(&mut self, stage: Stage, action: impl FnOnce(&mut Forth) -> T) -> T {
+    pub fn in_stage<T>(&mut self, stage: Stage, action: impl FnOnce(&mut System) -> T) -> T {
         let outer = self.native.observer.enter(stage);
         let result = action(self);
         self.native.observer.enter(outer);
@@ -136,7 +140,7 @@ impl Forth {
     /// The word's xt, for handing to the program.
     pub fn xt(&mut self, word: WordId) -> i64 {
         if !std::mem::replace(&mut self.dictionary[word].taken, true) {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, word);
+            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), word);
         }
         self.dictionary.header(word)
     }
@@ -149,10 +153,20 @@ impl Forth {
     }
 }
 
-impl Host for Forth {
+/// A word that has the system has its task too.
+impl std::ops::Deref for System {
+    type Target = Task;
+
     #[inline]
-    fn machine(&mut self) -> &mut Machine {
-        &mut self.machine
+    fn deref(&self) -> &Task {
+        &self.task
+    }
+}
+
+impl Host for System {
+    #[inline]
+    fn task(&mut self) -> &mut Task {
+        &mut self.task
     }
 
     #[inline]
@@ -161,15 +175,19 @@ impl Host for Forth {
         else {
             return Err(self.fail(Throw::BAD_ADDRESS, "a forgotten word was called"));
         };
-        let depths = |forth: &Forth| [forth.machine.data().depth(), forth.machine.floats().depth()];
+        let depths = |forth: &System| [forth.task.data().depth(), forth.task.floats().depth()];
         let before = cfg!(debug_assertions).then(|| depths(self));
-        let outcome = self.builtins.function(index)(self);
+        let outcome = match self.builtins.host(index).action {
+            Action::OnSystem(run) => run(self),
+            Action::OnTask(run) => run(&mut self.task),
+            Action::Variable(_) | Action::UserVariable(_) => unreachable!("a variable is no host word"),
+        };
         if let (Some(before), Some(effect), Ok(())) = (before, effect, outcome) {
-            // Optimised callers rely on the stack comment.
+            // Optimised callers rely on the declared effect.
             let stated = [0, 1].map(|stack| {
                 before[stack] + i64::from(effect.outputs[stack]) - i64::from(effect.inputs[stack])
             });
-            assert_eq!(depths(self), stated, "the stack comment of `{}`", self.builtins.host(index).name);
+            assert_eq!(depths(self), stated, "the effect of `{}`", self.builtins.host(index).name);
         }
         match outcome {
             Ok(()) if !runtime::take_interrupt() => Ok(()),
@@ -179,7 +197,7 @@ impl Host for Forth {
 
     fn compile(&mut self, token: i64) -> Outcome<usize> {
         let code = self.in_stage(Stage::Select, |forth| {
-            forth.native.code_for(&forth.dictionary, &mut forth.machine, token)
+            forth.native.code_for(&forth.dictionary, &mut forth.machine, forth.task.returns(), token)
         });
         code.map_err(|refusal| self.fail(refusal.throw, refusal.message))
     }

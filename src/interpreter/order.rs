@@ -3,13 +3,13 @@
 //! A wid is the address of a cell that holds the list's number. Programs may store into CONTEXT
 //! and CURRENT, so those two variables are read back before the order is used.
 
-use super::Forth;
+use super::System;
 use crate::dictionary::ListId;
 use crate::runtime::{Area, Cell, Outcome, Throw};
 
 pub const LONGEST_ORDER: usize = 256;
 
-impl Forth {
+impl System {
     pub(super) fn install_lists(&mut self) -> Outcome {
         for list in ListId::BUILT_IN {
             assert_eq!(self.add_list(Area::System, false)?, list);

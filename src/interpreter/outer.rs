@@ -2,14 +2,14 @@
 
 use super::input::skip_byte_order_mark;
 use super::number::Number;
-use super::{FileId, Forth, SourceKind};
+use super::{FileId, SourceKind, System};
 use crate::dictionary::{ListId, Meaning};
 use crate::ir::WordId;
 use crate::native::Stage;
 use crate::runtime::{self, Bytes, Cell, Outcome, Throw};
 use std::path::Path;
 
-impl Forth {
+impl System {
     #[inline]
     pub fn is_compiling(&self) -> bool {
         self.get(Cell::State) != 0
@@ -51,7 +51,7 @@ impl Forth {
 
     /// Interprets the rest of the current line.
     pub fn interpret_line(&mut self) -> Outcome {
-        self.in_stage(Stage::Interpret, Forth::interpret_names)
+        self.in_stage(Stage::Interpret, System::interpret_names)
     }
 
     fn interpret_names(&mut self) -> Outcome {
@@ -93,7 +93,7 @@ impl Forth {
             _ => self.execute(word)?,
         }
         // Guard pages miss a word that only drops.
-        self.machine.data().check().and(self.machine.floats().check())
+        self.task.data().check().and(self.task.floats().check())
     }
 
     /// What a name does while compiling: a word, and whether to run it instead of compiling it.
@@ -115,7 +115,7 @@ impl Forth {
     }
 
     pub fn evaluate(&mut self, text: Bytes) -> Outcome {
-        self.with_source(SourceKind::Text, -1, text, Forth::interpret_line)
+        self.with_source(SourceKind::Text, -1, text, System::interpret_line)
     }
 
     /// Interprets lines up to the end of the current source.
@@ -132,7 +132,7 @@ impl Forth {
         &mut self,
         file: FileId,
         id: i64,
-        action: impl FnOnce(&mut Forth) -> Outcome,
+        action: impl FnOnce(&mut System) -> Outcome,
     ) -> Outcome {
         let text = self.sources.text(file);
         let start = text.len() - skip_byte_order_mark(text).len();
@@ -140,17 +140,17 @@ impl Forth {
     }
 
     pub fn interpret_standard_input(&mut self) -> Outcome {
-        self.with_source(SourceKind::User, 0, Bytes::EMPTY, Forth::interpret_lines)
+        self.with_source(SourceKind::User, 0, Bytes::EMPTY, System::interpret_lines)
     }
 
     /// Interprets text that comes from no file, under a name for messages.
     pub fn interpret_text(&mut self, name: &str, text: &[u8]) -> Outcome {
         let file = self.sources.add(Path::new(name), text.to_vec().into(), 1);
-        self.with_file(file, -1, Forth::interpret_lines)
+        self.with_file(file, -1, System::interpret_lines)
     }
 
     /// Runs `action`, which must finish every definition that it starts.
-    pub fn expect_closed(&mut self, action: impl FnOnce(&mut Forth) -> Outcome) -> Outcome {
+    pub fn expect_closed(&mut self, action: impl FnOnce(&mut System) -> Outcome) -> Outcome {
         let depth = self.compiler.depth();
         action(self)?;
         let Some(word) =

@@ -1,7 +1,7 @@
 //! Shows an error report with its source line.
 
 use super::input::is_blank;
-use super::{Forth, Report};
+use super::{Report, System};
 use crate::ir::Position;
 use crate::runtime::{Outcome, Throw};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
@@ -10,7 +10,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 const CONTEXT_BYTES: usize = 200;
 const SHOWN_FRAMES: usize = 16;
 
-impl Forth {
+impl System {
     /// What went wrong, in a few words.
     pub fn cause(&self, report: &Report) -> String {
         report.message.clone().unwrap_or_else(|| Throw::new(report.code).description())

@@ -1,9 +1,9 @@
 //! Notes where an error arose while that is still known; CATCH may yet make it moot.
 
-use super::{Forth, SourceKind};
+use super::{SourceKind, System};
 use crate::ir::Position;
 use crate::native::Frame;
-use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind};
+use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind, User};
 
 const LONGEST_BACKTRACE: usize = 64;
 const FIRST_DECLARED_CODE: i64 = -2048;
@@ -37,8 +37,6 @@ pub enum Leaving {
 pub(super) struct Errors {
     pub last: Report,
     pub leaving: Option<Leaving>,
-    /// The newest ior, and what to say if the program throws it.
-    explanation: Option<(i64, String)>,
 }
 
 impl Errors {
@@ -55,7 +53,7 @@ pub fn quote(text: &[u8]) -> String {
     if text.len() > LONGEST_QUOTATION { format!("{shown}...") } else { shown.into_owned() }
 }
 
-impl Forth {
+impl System {
     /// An error with a message of its own.
     #[cold]
     pub fn fail(&mut self, throw: Throw, message: impl Into<String>) -> Throw {
@@ -64,7 +62,7 @@ impl Forth {
         throw
     }
 
-    /// As [`Forth::fail`], blaming another place than the current token.
+    /// As [`System::fail`], blaming another place than the current token.
     pub fn fail_at(&mut self, throw: Throw, message: impl Into<String>, position: Position) -> Throw {
         let throw = self.fail(throw, message);
         self.errors.last.position = position;
@@ -74,7 +72,7 @@ impl Forth {
     /// Keeps a message for an ior, in case the program throws it.
     #[cold]
     pub fn explain(&mut self, ior: Throw, message: String) {
-        self.errors.explanation = Some((ior.code, message));
+        self.task.explain(ior, message);
         if self.errors.last.code == ior.code {
             self.forget_error();
         }
@@ -93,7 +91,7 @@ impl Forth {
     #[cold]
     pub fn report(&mut self, throw: Throw) -> Throw {
         if !throw.reported {
-            self.note(throw.code, Thrown { return_stack: self.machine.returns().pointer(), fault: None });
+            self.note(throw.code, Thrown { return_stack: self.task.returns().pointer(), fault: None });
         }
         Throw { reported: true, ..throw }
     }
@@ -101,7 +99,7 @@ impl Forth {
     #[cold]
     pub(super) fn report_from_word(&mut self, throw: Throw) -> Throw {
         if self.errors.leaving.is_some() {
-            self.set(Cell::Handler, 0);
+            self.set_user(User::Handler, 0);
         } else if crate::runtime::take_interrupt() {
             // It is what made the word fail, if that was waiting for a file.
             return self.report(Throw::INTERRUPTED);
@@ -130,8 +128,7 @@ impl Forth {
             includes.map(|(outer, _)| outer.token).filter(|&token| token != Position::default()).collect();
         includes.reverse();
         let bad_address = fault.filter(|_| code == Throw::BAD_ADDRESS.code);
-        let explanation =
-            self.errors.explanation.take_if(|(ior, _)| *ior == code).map(|(_, message)| message);
+        let explanation = self.task.take_explanation(code);
         self.errors.last = Report {
             code,
             message: bad_address
@@ -143,7 +140,7 @@ impl Forth {
             evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),
             includes,
             backtrace: self.native.units.backtrace(
-                &self.machine,
+                self.task.returns(),
                 fault.map(|(at, _)| at),
                 return_stack,
                 LONGEST_BACKTRACE,
@@ -156,13 +153,12 @@ impl Forth {
     pub fn start_afresh(&mut self) {
         self.abandon_definitions(0);
         self.set(Cell::State, 0);
-        [self.machine.data(), self.machine.floats(), self.machine.locals()]
-            .iter()
-            .for_each(|stack| stack.clear());
+        [self.task.data(), self.task.floats(), self.task.locals()].iter().for_each(|stack| stack.clear());
     }
 
     fn abort_text(&self, code: i64) -> Option<String> {
-        let text = self.machine.memory.bytes(self.get(Cell::AbortText), self.get(Cell::AbortLength)).ok()?;
+        let text =
+            self.machine.memory.bytes(self.user(User::AbortText), self.user(User::AbortLength)).ok()?;
         (code == Throw::ABORT_MESSAGE.code && !text.is_empty())
             .then(|| String::from_utf8_lossy(&text).into_owned())
     }

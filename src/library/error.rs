@@ -1,6 +1,6 @@
 //! What can go wrong, as the host sees it.
 
-use crate::interpreter::{Forth as System, Leaving};
+use crate::interpreter::{Leaving, System};
 use crate::runtime::Throw;
 use std::fmt;
 

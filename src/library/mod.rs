@@ -3,7 +3,7 @@
 mod error;
 mod stacks;
 
-use crate::interpreter::{Forth as System, Leaving};
+use crate::interpreter::{Leaving, System};
 use crate::ir::WordId;
 use crate::runtime::{Outcome, Throw, terminal};
 use crate::words::{self, embedded};
@@ -106,7 +106,7 @@ impl Forth {
             let word =
                 found.ok_or_else(|| system.fail(Throw::UNDEFINED, format!("undefined word `{name}`")))?;
             system.execute(system.dictionary.resolve(word))?;
-            system.machine.data().check().and(system.machine.floats().check())
+            system.task.data().check().and(system.task.floats().check())
         })
     }
 

@@ -1,7 +1,7 @@
 //! The data and float stacks, as the host sees them.
 
 use super::Error;
-use crate::interpreter::Forth as System;
+use crate::interpreter::System;
 use crate::runtime::{Outcome, Throw};
 
 /// The stacks of an instance. A closure gets them, and so does [`Forth::stacks`](super::Forth::stacks).
@@ -17,7 +17,7 @@ impl Stacks<'_> {
 
     /// The number of cells on the data stack.
     pub fn depth(&self) -> usize {
-        self.0.machine.data().depth().max(0) as usize
+        self.0.task.data().depth().max(0) as usize
     }
 
     /// Pushes a cell. Fails with code -3 if the stack is full.
@@ -27,7 +27,7 @@ impl Stacks<'_> {
 
     /// Pops a cell. Fails with code -4 if there is none.
     pub fn pop(&mut self) -> Result<i64, Error> {
-        self.attempt(System::pop)
+        self.attempt(|system| system.pop())
     }
 
     /// Pushes on the float stack. Fails with code -44 if it is full.
@@ -37,7 +37,7 @@ impl Stacks<'_> {
 
     /// Pops from the float stack. Fails with code -45 if it is empty.
     pub fn pop_float(&mut self) -> Result<f64, Error> {
-        self.attempt(System::pop_float)
+        self.attempt(|system| system.pop_float())
     }
 
     /// Pushes the address and length of a copy of `bytes`, which lasts until the program FREEs it.

@@ -4,7 +4,7 @@ use super::{Level, Native, Refusal, Settings};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::{Entry, WordId};
 use crate::optimise::Start;
-use crate::runtime::{Area, ImageReader, ImageWriter, Machine};
+use crate::runtime::{Area, ImageReader, ImageWriter, Machine, Stack};
 use crate::table::{self, Prim};
 use std::io;
 
@@ -14,13 +14,13 @@ fn all_words(dictionary: &Dictionary) -> impl Iterator<Item = WordId> {
 
 impl Native {
     /// Drops all code, none of which may be running.
-    fn start_again(&mut self, dictionary: &Dictionary, machine: &mut Machine) {
+    fn start_again(&mut self, dictionary: &Dictionary, machine: &mut Machine, returns: &Stack) {
         *self = Native::new(self.settings, machine);
         machine.memory.rewind(Area::Counters, 0);
         for word in all_words(dictionary) {
             self.units.set_entry(dictionary, machine, Entry::canonical(word), None);
             if dictionary[word].taken {
-                self.xt_taken(dictionary, machine, word);
+                self.xt_taken(dictionary, machine, returns, word);
             }
         }
     }
@@ -31,9 +31,10 @@ impl Native {
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
+        returns: &Stack,
         main: WordId,
     ) -> Result<usize, Refusal> {
-        self.start_again(dictionary, machine);
+        self.start_again(dictionary, machine, returns);
         let taken = all_words(dictionary).filter(|&word| dictionary[word].taken);
         let mut pending: Vec<_> = taken.chain([main]).map(Entry::canonical).collect();
         while let Some(entry) = pending.pop() {
@@ -42,7 +43,7 @@ impl Native {
                 .is_some_and(|word| !matches!(word.meaning, Meaning::Unread | Meaning::Unfinished));
             if can_run && self.units.address_of(entry).is_none() {
                 let first_call = self.units.call_count();
-                self.compile_for_later(dictionary, machine, entry)?;
+                self.compile_for_later(dictionary, machine, returns, entry)?;
                 pending.extend(self.units.callees_from(first_call));
             }
         }
@@ -58,6 +59,7 @@ impl Native {
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
+        returns: &Stack,
         entry: Entry,
     ) -> Result<(), Refusal> {
         let start = if entry.direct { Start::Direct } else { Start::Canonical };
@@ -65,7 +67,7 @@ impl Native {
         let executes = |prim| prim == Prim::EXECUTE || prim == Prim::TAIL_EXECUTE;
         match self.optimised(dictionary, machine, entry.word, start, &mut |_, _| {}) {
             Some(draft) if may_wait && draft.body.ops.iter().any(|op| executes(op.prim)) => {
-                self.code_for(dictionary, machine, dictionary.header(entry.word)).map(drop)
+                self.code_for(dictionary, machine, returns, dictionary.header(entry.word)).map(drop)
             }
             Some(draft) => self.install(dictionary, machine, draft).map(drop),
             None => self.compile(dictionary, machine, entry, &mut |_, _| {}).map(drop),
@@ -98,6 +100,7 @@ impl Native {
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
+        returns: &Stack,
         image: &mut ImageReader,
     ) -> io::Result<()> {
         let assumed: u8 = image.value()?;
@@ -105,7 +108,7 @@ impl Native {
         machine.code.restore_words(image.bytes()?)?;
         self.units.rewrite_stubs(dictionary, machine);
         if assumed & !Native::usable_features(self.settings) != 0 {
-            self.start_again(dictionary, machine);
+            self.start_again(dictionary, machine, returns);
         }
         Ok(())
     }

@@ -47,7 +47,7 @@ fn address_of(memory: &Memory, index: usize) -> i64 {
     (memory.area(Area::Counters).start + index * COUNTER_BYTES) as i64
 }
 
-fn set(memory: &mut Memory, index: usize, count: u32) {
+fn set(memory: &Memory, index: usize, count: u32) {
     memory
         .write(address_of(memory, index), &count.min(i32::MAX as u32).to_le_bytes())
         .expect("counters are mapped");
@@ -64,14 +64,7 @@ impl Counters {
     }
 
     /// A word's operations with counters, for the unit with this index. Without room it never gets hot.
-    pub fn counting(
-        &mut self,
-        memory: &mut Memory,
-        word: WordId,
-        ops: &[Op],
-        unit: usize,
-        heat: u32,
-    ) -> Body {
+    pub fn counting(&mut self, memory: &Memory, word: WordId, ops: &[Op], unit: usize, heat: u32) -> Body {
         let mut body = Body { ops: Vec::with_capacity(2 * ops.len() + 1), ..Body::default() };
         let mut add = |role: Role, beside: &Op, out: &mut Vec<Op>| {
             let address = memory.take(Area::Counters, COUNTER_BYTES).ok()?;
@@ -126,7 +119,7 @@ impl Counters {
     }
 
     /// Keeps only the counters of the first `units` units.
-    pub fn forget(&mut self, memory: &mut Memory, units: usize) {
+    pub fn forget(&mut self, memory: &Memory, units: usize) {
         self.all.truncate(self.all.partition_point(|counter| (counter.unit as usize) < units));
         memory.rewind(Area::Counters, self.all.len() * COUNTER_BYTES);
         self.drop_takeovers();
@@ -157,7 +150,7 @@ impl Native {
                 // A word with such a loop is hot from its next call on.
                 let entry =
                     self.counters.all[..index].iter().rposition(|counter| counter.role == Role::Calls);
-                entry.into_iter().for_each(|entry| set(&mut machine.memory, entry, 0));
+                entry.into_iter().for_each(|entry| set(&machine.memory, entry, 0));
                 if let Some(&(_, address)) =
                     self.counters.takeovers.iter().find(|takeover| takeover.0 == index)
                 {
@@ -173,7 +166,7 @@ impl Native {
             }
             _ => {}
         }
-        set(&mut machine.memory, index, u32::MAX);
+        set(&machine.memory, index, u32::MAX);
         Ok(machine.code.range().start + offset as usize)
     }
 }

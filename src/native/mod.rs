@@ -10,7 +10,7 @@ use crate::dictionary::Dictionary;
 use crate::emit::{CACHE_LINE, Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, WordId};
 use crate::optimise::{self, FloatPool, Passes, Program, Start, Summaries, Watcher};
-use crate::runtime::{Machine, Throw};
+use crate::runtime::{Machine, Stack, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, State, Trie};
 use counters::Counters;
@@ -111,6 +111,7 @@ impl Native {
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
+        returns: &Stack,
         token: i64,
     ) -> Result<usize, Refusal> {
         if let Some(counter) = self.counters.at(machine, token) {
@@ -126,7 +127,7 @@ impl Native {
             None if self.settings.level == Level::Tiered && !entry.direct => {
                 let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
                 let body = self.counters.counting(
-                    &mut machine.memory,
+                    &machine.memory,
                     word,
                     &ops,
                     self.units.all().len(),
@@ -137,7 +138,7 @@ impl Native {
             }
             None => self.compile(dictionary, machine, entry, &mut |_, _| {})?.address,
         };
-        self.guard_stale_frames(dictionary, machine, entry)?;
+        self.guard_stale_frames(dictionary, machine, returns, entry)?;
         Ok(address)
     }
 
@@ -185,7 +186,7 @@ impl Native {
         let Native { summaries, floats, settings, counters: Counters { profile, .. }, .. } = self;
         let mut program = Program {
             dictionary,
-            memory: &mut machine.memory,
+            memory: &machine.memory,
             summaries,
             floats,
             profile,
@@ -252,11 +253,17 @@ impl Native {
     }
 
     /// Drops the code of `first` and all later words. Gives how many words' places must stay taken.
-    pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
-        let kept = self.units.forget(dictionary, machine, first);
+    pub fn forget(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        returns: &Stack,
+        first: WordId,
+    ) -> usize {
+        let kept = self.units.forget(dictionary, machine, returns, first);
         self.summaries.forget(first);
         self.counters.profile.forget(first);
-        self.counters.forget(&mut machine.memory, self.units.all().len());
+        self.counters.forget(&machine.memory, self.units.all().len());
         kept
     }
 }

@@ -6,11 +6,17 @@
 use super::{Native, Refusal};
 use crate::dictionary::Dictionary;
 use crate::ir::{Entry, WordId};
-use crate::runtime::{Machine, Throw};
+use crate::runtime::{Machine, Stack, Throw};
 
 impl Native {
     /// Notes that the program now has the word's xt.
-    pub fn xt_taken(&mut self, dictionary: &Dictionary, machine: &mut Machine, word: WordId) {
+    pub fn xt_taken(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        returns: &Stack,
+        word: WordId,
+    ) {
         if !dictionary[word].uses_return_stack || self.settings.level == super::Level::Plain {
             return;
         }
@@ -20,7 +26,7 @@ impl Native {
             unit.optimised && native.summaries.known(unit.word).indirect
         };
         if reach > self.summaries.indirect_reach() {
-            self.has_stale_frames |= self.units.active(machine).any(|index| is_affected(self, index));
+            self.has_stale_frames |= self.units.active(returns).any(|index| is_affected(self, index));
             for index in 0..self.units.all().len() {
                 if let Some(caller) = self.units.living_word(index).filter(|_| is_affected(self, index)) {
                     self.units.reset(dictionary, machine, caller);
@@ -39,6 +45,7 @@ impl Native {
         &mut self,
         dictionary: &Dictionary,
         machine: &mut Machine,
+        returns: &Stack,
         entry: Entry,
     ) -> Result<(), Refusal> {
         let reach = if self.has_stale_frames { self.summaries.of(dictionary, entry.word).reach } else { 0 };
@@ -49,10 +56,8 @@ impl Native {
             .memory
             .store(dictionary.header(entry.word), machine.compile_routine() as i64)
             .expect("headers are mapped");
-        let cells = (machine.returns().pointer()..)
-            .step_by(8)
-            .take(reach.into())
-            .map_while(|address| machine.return_cell(address));
+        let cells =
+            (returns.pointer()..).step_by(8).take(reach.into()).map_while(|address| returns.cell_at(address));
         let Some(unit) =
             cells.filter_map(|cell| self.units.unit_at(cell.wrapping_sub(1))).find(|unit| unit.optimised)
         else {

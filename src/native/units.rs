@@ -6,7 +6,7 @@
 use super::Compiled;
 use crate::dictionary::Dictionary;
 use crate::ir::{Context, Entry, Inlined, Position, WordId};
-use crate::runtime::Machine;
+use crate::runtime::{Machine, Stack};
 use serde::{Deserialize, Serialize};
 
 const UNIT_ALIGNMENT: usize = 16;
@@ -252,9 +252,8 @@ impl Units {
     }
 
     /// The units that the return stack may still lead back to, innermost first.
-    pub fn active<'a>(&'a self, machine: &'a Machine) -> impl Iterator<Item = usize> + 'a {
-        let cells =
-            (machine.returns().pointer()..).step_by(8).map_while(|address| machine.return_cell(address));
+    pub fn active<'a>(&'a self, returns: &'a Stack) -> impl Iterator<Item = usize> + 'a {
+        let cells = (returns.pointer()..).step_by(8).map_while(|address| returns.cell_at(address));
         cells.filter_map(|cell| self.index_at(cell.wrapping_sub(1)))
     }
 
@@ -276,7 +275,7 @@ impl Units {
     /// The words that were running, innermost first, up to about `most`.
     pub fn backtrace(
         &self,
-        machine: &Machine,
+        returns: &Stack,
         faulted_at: Option<usize>,
         return_stack: usize,
         most: usize,
@@ -284,17 +283,23 @@ impl Units {
         let mut frames = Vec::new();
         let skipped = faulted_at.and_then(|address| self.frames_at(address, &mut frames)).unwrap_or(0);
         // After an overflow the pointer stands a little beyond the stack.
-        let limit = machine.returns().bottom() - 8 * machine.returns().capacity();
+        let limit = returns.bottom() - 8 * returns.capacity();
         let mut address = return_stack.wrapping_add(8 * skipped).max(limit);
         for _ in 0..most * 64 {
-            let Some(cell) = machine.return_cell(address).filter(|_| frames.len() < most) else { break };
+            let Some(cell) = returns.cell_at(address).filter(|_| frames.len() < most) else { break };
             address += 8 * (1 + self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0));
         }
         frames
     }
 
     /// Drops all code that depends on `first` or a later word, and reuses its room unless it is running.
-    pub fn forget(&mut self, dictionary: &Dictionary, machine: &mut Machine, first: WordId) -> usize {
+    pub fn forget(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        returns: &Stack,
+        first: WordId,
+    ) -> usize {
         for index in self.compiled_since(first) {
             let unit = &mut self.units[index];
             unit.words_then = first.0;
@@ -307,7 +312,7 @@ impl Units {
         self.ways.truncate(Entry::canonical(first).index());
         // Running code of a surviving word may still compare an xt with that of a forgotten one.
         let (mut running, mut kept) = (0, 0);
-        for index in self.active(machine) {
+        for index in self.active(returns) {
             let unit = &self.units[index];
             running = running.max(index + 1);
             kept = kept.max(if unit.word < first { unit.newest.index() + 1 } else { 0 });

@@ -27,7 +27,7 @@ mod verify;
 
 use crate::dictionary::Dictionary;
 use crate::ir::{Body, WordId};
-use crate::runtime::{Area, Memory};
+use crate::runtime::Memory;
 use flow::Flow;
 use graph::Graph;
 pub use lower::FloatPool;
@@ -52,7 +52,7 @@ pub enum Start {
 /// The system as the optimiser sees it.
 pub struct Program<'a> {
     pub dictionary: &'a Dictionary,
-    pub memory: &'a mut Memory,
+    pub memory: &'a Memory,
     pub summaries: &'a mut Summaries,
     pub floats: &'a mut FloatPool,
     pub profile: &'a Profile,
@@ -62,7 +62,8 @@ pub struct Program<'a> {
 impl Program<'_> {
     /// Addresses that can always be read, and that only this program changes.
     fn dictionary_space(&self) -> Range<i64> {
-        self.memory.address_of(crate::runtime::Cell::Handler)..self.memory.area(Area::Data).end as i64 - 8
+        let range = self.memory.shared_range();
+        range.start as i64..range.end as i64 - 8
     }
 
     fn peek(&self, address: i64) -> Option<i64> {

@@ -5,6 +5,7 @@
 use super::glue::c_calls;
 use super::machine::Machine;
 use super::signals::{self, Layout};
+use super::task::Task;
 use super::{Outcome, Signature, Throw};
 use std::ffi::{CStr, CString, c_void};
 use std::io::{self, Write};
@@ -68,7 +69,9 @@ impl Machine {
         let arguments = [&raw const *self.layout as i64, runner.into(), number as i64];
         self.code.add_c_routine(|base| c_calls::callback(base, called_back as *const () as usize, arguments))
     }
+}
 
+impl Task {
     /// Pushes the arguments that C passed to a callback.
     pub fn push_c_arguments(&self, frame: i64, signature: &Signature) -> Outcome {
         let offsets =

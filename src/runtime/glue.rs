@@ -4,7 +4,7 @@
 
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
-use super::machine::Registers;
+use super::registers::Registers;
 use super::stack::Stack;
 use crate::ir::HOLDS_ITEMS;
 use crate::table::{Assembler, State, x64};
@@ -207,7 +207,7 @@ impl Writer {
             ; push rsi
             ; push Rq(SP)
             ; push Rq(FP)
-            ; mov rsi, [rdx + field!(context)]
+            ; mov rsi, [rdx + field!(task)]
             ; mov rcx, [rdx + field!(leaves)]
             ; call QWORD [rcx + rax * 8]
             ; pop Rq(FP)

@@ -1,7 +1,7 @@
 //! Functions that compiled code calls with their arguments in registers: the heap's, and the C library's
 //! for floats. They cannot throw or run Forth code, so a call need not save the machine for them.
 
-use super::machine::Host;
+use super::task::Task;
 
 // SAFETY: these are the prototypes in <math.h>, and each is defined for every argument.
 unsafe extern "C" {
@@ -25,12 +25,8 @@ macro_rules! leaves {
             $((stringify!($binary), Leaf::TwoFloats),)*
         ];
 
-        pub(super) struct Addresses<H>(std::marker::PhantomData<H>);
-
-        impl<H: Host> Addresses<H> {
-            pub const ALL: &[*const ()] =
-                &[$($cell::<H> as *const (),)* $($unary as *const (),)* $($binary as *const (),)*];
-        }
+        pub(super) const ADDRESSES: &[*const ()] =
+            &[$($cell as *const (),)* $($unary as *const (),)* $($binary as *const (),)*];
     };
 }
 
@@ -49,11 +45,11 @@ leaves! {
 }
 
 /// Zero if there is no room.
-extern "C" fn allocate<H: Host>(size: usize, host: &mut H) -> usize {
-    host.machine().memory.heap.allocate(size).unwrap_or(0)
+extern "C" fn allocate(size: usize, task: &Task) -> usize {
+    task.memory.heap().allocate(size).unwrap_or(0)
 }
 
 /// A flag that is true if no block starts at `address`.
-extern "C" fn free<H: Host>(address: usize, host: &mut H) -> i64 {
-    -i64::from(host.machine().memory.heap.free(address).is_none() && address != 0)
+extern "C" fn free(address: usize, task: &Task) -> i64 {
+    -i64::from(task.memory.heap().free(address).is_none() && address != 0)
 }

@@ -1,7 +1,7 @@
 //! The memory that Forth programs can address, and checked access to it from Rust.
 //!
 //! ```text
-//! | cells | system | input | headers | counters | names | data space | guard |
+//! | cells | user | system | input | headers | counters | names | data space | guard |
 //! ```
 //!
 //! It is mapped low when that is free, so that its addresses fit instructions' displacements.
@@ -12,6 +12,7 @@ use super::mapping::{Mapping, PAGE};
 use super::signals::{Activation, Layout};
 use super::{Outcome, Throw};
 use serde::{Deserialize, Serialize};
+use std::cell::{RefCell, RefMut};
 use std::io;
 use std::ops::Range;
 
@@ -23,36 +24,52 @@ const LOW_ADDRESS: usize = 16 << 20;
 const HIGH_ADDRESS: usize = 0x2000_0000_0000;
 const GUARD: usize = 1 << 20;
 
-/// The variables that both Rust and Forth use.
+/// The variables of the whole system that both Rust and Forth use.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cell {
-    Handler,
     State,
-    Base,
     ToIn,
     Here,
     Block,
     Warnings,
-    /// With the next, the text of the last ABORT" as `2!` stores it.
-    AbortLength,
-    AbortText,
     Context,
     Current,
     SourcePath,
     Argc,
     Argv,
+    Messages,
+    Epoch,
+}
+
+/// The variables of each task that both Rust and Forth use. They start its user area.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum User {
+    Handler,
+    Base,
+    /// With the next, the text of the last ABORT" as `2!` stores it.
+    AbortLength,
+    AbortText,
     DataBottom,
     FloatBottom,
     ReturnBottom,
     LocalsBottom,
     Places,
     Precision,
-    Messages,
-    Epoch,
+    /// Not zero while the library is changing state that a THROW from a signal would leave half done.
+    Busy,
+}
+
+impl User {
+    #[inline]
+    pub(super) fn address_in(self, user_area: usize) -> i64 {
+        (user_area + 8 * self as usize) as i64
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Area {
+    /// The first task's variables and buffers.
+    User,
     /// Variables, buffers and strings of built-in words, which MARKER leaves alone.
     System,
     /// The lines being interpreted.
@@ -65,8 +82,17 @@ pub enum Area {
 }
 
 const CELL_BYTES: usize = 512;
-const AREA_SIZES: [usize; 5] =
-    [(16 << 20) - CELL_BYTES, 256 << 20, MOST_WORDS * HEADER_BYTES, 64 << 20, 256 << 20];
+const USER_BYTES: usize = 2048;
+/// What the cells of [`User`] may take.
+const USER_CELL_BYTES: usize = 256;
+const AREA_SIZES: [usize; 6] = [
+    USER_BYTES,
+    (16 << 20) - CELL_BYTES - USER_BYTES,
+    256 << 20,
+    MOST_WORDS * HEADER_BYTES,
+    64 << 20,
+    256 << 20,
+];
 
 /// A range of Forth's memory that could be read when it was checked.
 ///
@@ -108,10 +134,10 @@ impl std::ops::Deref for Bytes {
 pub struct Memory {
     mapping: Mapping,
     /// The starts of the areas, then the end of the last.
-    bounds: [usize; 7],
+    bounds: [usize; 8],
     /// Bytes handed out so far, by area.
-    used: [usize; 5],
-    pub heap: Heap,
+    used: [std::cell::Cell<usize>; 6],
+    heap: RefCell<Heap>,
     pub(super) layout: *const Layout,
 }
 
@@ -122,14 +148,19 @@ impl Memory {
         let mapping = Mapping::reserve(if low { LOW_ADDRESS } else { HIGH_ADDRESS }, size + GUARD)?;
         let start = mapping.range().start;
         mapping.open(start..start + size)?;
-        let mut bounds = [start + CELL_BYTES; 7];
+        let mut bounds = [start + CELL_BYTES; 8];
         for (index, size) in AREA_SIZES.into_iter().chain([data_bytes]).enumerate() {
             bounds[index + 1] = bounds[index] + size;
         }
-        let mut memory =
-            Memory { mapping, bounds, used: [0; 5], heap: Heap::default(), layout: std::ptr::null() };
+        let memory = Memory {
+            mapping,
+            bounds,
+            used: Default::default(),
+            heap: RefCell::default(),
+            layout: std::ptr::null(),
+        };
         memory.set(Cell::Here, memory.area(Area::Data).start as i64);
-        memory.set(Cell::Base, 10);
+        memory.used[Area::User as usize].set(USER_CELL_BYTES);
         Ok(memory)
     }
 
@@ -138,19 +169,30 @@ impl Memory {
         image.value(&self.used)?;
         // SAFETY: the areas are whole, open pages, and no Forth code runs meanwhile.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
-        self.heap.save(image)
+        self.heap().save(image)
     }
 
-    pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
-        self.used = image.value()?;
-        // SAFETY: the areas are whole, open pages, and `self` is borrowed.
+    pub(super) fn restore(&self, image: &mut ImageReader) -> io::Result<()> {
+        let used: [usize; 6] = image.value()?;
+        self.used.iter().zip(used).for_each(|(area, used)| area.set(used));
+        // SAFETY: the areas are whole, open pages, and no Forth code has run yet.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
-        self.heap.restore(image)
+        self.heap().restore(image)
     }
 
     fn saved_parts(&self) -> [Range<usize>; 2] {
         let input = self.area(Area::Input);
         [self.mapping.range().start..input.start, input.end..self.area(Area::Data).end]
+    }
+
+    pub fn heap(&self) -> RefMut<'_, Heap> {
+        self.heap.borrow_mut()
+    }
+
+    /// The cells and all the areas.
+    #[inline]
+    pub fn shared_range(&self) -> Range<usize> {
+        self.mapping.range().start..self.area(Area::Data).end
     }
 
     pub fn area(&self, area: Area) -> Range<usize> {
@@ -169,46 +211,46 @@ impl Memory {
     }
 
     #[inline]
-    pub fn set(&mut self, cell: Cell, value: i64) {
+    pub fn set(&self, cell: Cell, value: i64) {
         // SAFETY: as in `get`.
         unsafe { *(self.address_of(cell) as *mut i64) = value }
     }
 
     /// The bytes handed out from an area other than data space.
     pub fn used(&self, area: Area) -> usize {
-        self.used[area as usize]
+        self.used[area as usize].get()
     }
 
     /// Hands out the next `size` bytes of an area other than data space.
-    pub fn take(&mut self, area: Area, size: usize) -> Outcome<i64> {
+    pub fn take(&self, area: Area, size: usize) -> Outcome<i64> {
         let free = self.area(area).start + self.used(area)..self.area(area).end;
         if size > free.len() {
             return Err(Throw::DICTIONARY_FULL);
         }
-        self.used[area as usize] += size;
+        self.used[area as usize].set(self.used(area) + size);
         Ok(free.start as i64)
     }
 
     /// As [`Memory::take`], on a cell boundary.
-    pub fn take_aligned(&mut self, area: Area, size: usize) -> Outcome<i64> {
-        self.used[area as usize] = self.used(area).next_multiple_of(8);
+    pub fn take_aligned(&self, area: Area, size: usize) -> Outcome<i64> {
+        self.used[area as usize].set(self.used(area).next_multiple_of(8));
         self.take(area, size)
     }
 
     /// Copies `bytes` into an area other than data space.
-    pub fn keep(&mut self, area: Area, bytes: &[u8]) -> Outcome<Bytes> {
+    pub fn keep(&self, area: Area, bytes: &[u8]) -> Outcome<Bytes> {
         let address = self.take(area, bytes.len())?;
         self.write(address, bytes)?;
         Ok(Bytes { address: address as usize, length: bytes.len() })
     }
 
     /// Gives back all but the first `used` bytes of an area.
-    pub fn rewind(&mut self, area: Area, used: usize) {
-        self.used[area as usize] = used.min(self.used(area));
+    pub fn rewind(&self, area: Area, used: usize) {
+        self.used[area as usize].set(used.min(self.used(area)));
     }
 
     /// Moves HERE, and gives where it was.
-    pub fn allot(&mut self, size: i64) -> Outcome<i64> {
+    pub fn allot(&self, size: i64) -> Outcome<i64> {
         let (here, data) = (self.get(Cell::Here), self.area(Area::Data));
         let moved = here.checked_add(size).ok_or(Throw::DICTIONARY_FULL)?;
         // A program may have pointed HERE at memory of its own, and then keeps its own bounds.
@@ -223,11 +265,11 @@ impl Memory {
     /// Rust must never fault, so every range is checked, or touched by glue that may fault.
     #[inline]
     fn check(&self, address: i64, length: i64, for_writing: bool) -> Outcome {
-        let (start, own) = (address as usize, self.mapping.range().start..self.bounds[6]);
+        let (start, own) = (address as usize, self.shared_range());
         let accessible = match start.checked_add(length as usize) {
             _ if length == 0 => true,
             Some(end) if own.contains(&start) => end <= own.end,
-            Some(end) if self.heap.open().contains(&start) => end <= self.heap.open().end,
+            Some(end) if self.heap().open().contains(&start) => end <= self.heap().open().end,
             Some(end) => self.probe(start..end, for_writing),
             None => false,
         };
@@ -250,24 +292,25 @@ impl Memory {
         Ok(Bytes { address: address as usize, length: length as usize })
     }
 
-    /// The caller must not read the same range through a [`Bytes`] meanwhile.
+    /// The caller must neither run Forth code nor reach the same range in another way meanwhile.
     #[inline]
-    pub fn bytes_mut(&mut self, address: i64, length: i64) -> Outcome<&mut [u8]> {
+    #[allow(clippy::mut_from_ref, reason = "the bytes are Forth's, and no part of `self`")]
+    pub fn bytes_mut(&self, address: i64, length: i64) -> Outcome<&mut [u8]> {
         self.check(address, length, true)?;
         let start = if length == 0 { std::ptr::dangling_mut() } else { address as *mut u8 };
-        // SAFETY: the range was just checked, and Forth code cannot run while `self` is borrowed.
+        // SAFETY: the range was just checked. That nothing else reaches it is the rule above, which nobody checks.
         Ok(unsafe { std::slice::from_raw_parts_mut(start, length as usize) })
     }
 
     /// For bytes that may overlap the destination, use [`Memory::copy`].
     #[inline]
-    pub fn write(&mut self, address: i64, bytes: &[u8]) -> Outcome {
+    pub fn write(&self, address: i64, bytes: &[u8]) -> Outcome {
         self.bytes_mut(address, bytes.len() as i64)?.copy_from_slice(bytes);
         Ok(())
     }
 
     #[inline]
-    pub fn copy(&mut self, from: Bytes, to: i64) -> Outcome {
+    pub fn copy(&self, from: Bytes, to: i64) -> Outcome {
         self.check(to, from.length as i64, true)?;
         // SAFETY: both ranges were checked, and `copy` allows them to overlap.
         unsafe { std::ptr::copy(from.address as *const u8, to as *mut u8, from.length) };
@@ -278,7 +321,7 @@ impl Memory {
         Ok(bytemuck::pod_read_unaligned(&self.bytes(address, 8)?))
     }
 
-    pub fn store(&mut self, address: i64, value: i64) -> Outcome {
+    pub fn store(&self, address: i64, value: i64) -> Outcome {
         self.write(address, &value.to_le_bytes())
     }
 }

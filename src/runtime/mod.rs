@@ -3,6 +3,7 @@
 //! All of the crate's `unsafe` for running Forth is in this folder.
 
 mod code_space;
+mod entry;
 mod foreign;
 mod glue;
 mod heap;
@@ -12,24 +13,28 @@ mod machine;
 mod mapping;
 mod memory;
 pub mod os;
+mod registers;
 mod rust_stack;
 pub mod sampler;
 mod signals;
 mod signature;
 mod stack;
+mod task;
 pub mod terminal;
 
 pub use code_space::CodeSpace;
+pub use entry::{Host, Thrown, Unwind};
 pub use foreign::{CStdout, Library};
 pub use image::{ImageReader, ImageWriter, damaged};
 pub use leaves::{LEAVES, Leaf};
-pub use machine::{Host, Machine, Sizes, Thrown, Unwind};
+pub use machine::{Machine, Sizes};
 pub use mapping::Mapping;
-pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory};
+pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory, User};
 pub use rust_stack::rust_stack_is_low;
 pub use signals::{catch_interrupts, take_interrupt};
 pub use signature::{CType, Signature};
 pub use stack::Stack;
+pub use task::Task;
 
 /// A THROW on its way to a CATCH.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

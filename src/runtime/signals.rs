@@ -5,8 +5,8 @@
 
 use super::Throw;
 use super::glue::Glue;
-use super::machine::Registers;
 use super::mapping::Mapping;
+use super::registers::Registers;
 use libc::{c_int, c_void, siginfo_t, ucontext_t};
 use std::cell::{Cell, OnceCell};
 use std::io;

@@ -104,6 +104,11 @@ impl Stack {
         self.cells::<1>(address).map(|cell| unsafe { cell.read_unaligned()[0] })
     }
 
+    /// The cell at `address`, if that lies within the stack.
+    pub fn cell_at(&self, address: usize) -> Option<usize> {
+        self.read(address).ok().map(|cell| cell as usize)
+    }
+
     /// The item `depth` below the top.
     #[inline]
     pub fn peek(&self, depth: usize) -> Outcome<i64> {

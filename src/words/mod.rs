@@ -1,81 +1,55 @@
-//! The built-in words beyond the primitives, one file for each word set.
+//! The built-in words beyond the primitives: a folder for each kind of work, and a file for each word set.
 
-mod bits;
-mod building;
-mod c;
-mod capture;
-mod compiling;
-mod conditional;
-mod control;
-mod copies;
-mod core;
-mod defining;
-mod double;
-pub mod embedded;
-mod environment;
-mod exception;
-mod facility;
-mod file;
-mod float;
-mod float_text;
-mod keyboard;
-mod listing;
-mod locals;
-mod loops;
-mod memory;
-mod names;
-mod output;
-mod parsing;
-mod process;
-mod search;
-mod strings;
-mod structures;
-mod to;
+mod compile;
+mod define;
+mod foreign;
+mod lookup;
+mod source;
+mod task;
 mod tools;
-mod values;
-mod xchar;
 
 use crate::interpreter::builtin::WordSet;
 
-pub use c::link_again;
-pub use file::include::include_file;
+pub use foreign::c::link_again;
+pub use foreign::embedded;
+pub use task::file::include::include_file;
 
 pub static WORD_SETS: &[&WordSet] = &[
-    &core::WORDS,
-    &defining::WORDS,
-    &to::WORDS,
-    &building::WORDS,
-    &compiling::WORDS,
-    &control::WORDS,
-    &parsing::WORDS,
-    &output::WORDS,
-    &keyboard::WORDS,
-    &embedded::WORDS,
-    &c::WORDS,
-    &exception::WORDS,
-    &loops::WORDS,
-    &locals::WORDS,
-    &capture::WORDS,
-    &values::WORDS,
-    &structures::WORDS,
-    &memory::WORDS,
-    &strings::WORDS,
-    &xchar::WORDS,
-    &bits::WORDS,
-    &double::WORDS,
-    &float::WORDS,
-    &float_text::WORDS,
-    &conditional::WORDS,
-    &search::WORDS,
-    &names::WORDS,
-    &tools::WORDS,
-    &file::WORDS,
-    &file::include::WORDS,
-    &file::block::WORDS,
-    &environment::WORDS,
-    &file::directory::WORDS,
-    &file::redirect::WORDS,
-    &facility::WORDS,
-    &process::WORDS,
-    &listing::WORDS,
+    &task::core::WORDS,
+    &define::defining::WORDS,
+    &define::to::WORDS,
+    &define::building::WORDS,
+    &compile::compiling::WORDS,
+    &compile::control::WORDS,
+    &source::parsing::WORDS,
+    &task::output::WORDS,
+    &task::keyboard::WORDS,
+    &foreign::embedded::WORDS,
+    &foreign::c::WORDS,
+    &compile::exception::WORDS,
+    &compile::loops::WORDS,
+    &compile::locals::WORDS,
+    &compile::capture::WORDS,
+    &define::values::WORDS,
+    &define::structures::WORDS,
+    &task::memory::WORDS,
+    &task::strings::WORDS,
+    &task::xchar::WORDS,
+    &task::bits::WORDS,
+    &task::double::WORDS,
+    &task::float::WORDS,
+    &task::float_text::WORDS,
+    &compile::conditional::WORDS,
+    &lookup::search::WORDS,
+    &lookup::names::WORDS,
+    &tools::programming::WORDS,
+    &task::file::WORDS,
+    &task::file::include::WORDS,
+    &task::file::block::WORDS,
+    &lookup::environment::WORDS,
+    &task::file::directory::WORDS,
+    &task::file::redirect::WORDS,
+    &task::facility::WORDS,
+    &task::process::WORDS,
+    &tools::listing::WORDS,
 ];

@@ -2,7 +2,7 @@
 
 use crate::common::files_in;
 use pathforth::inspect::listing::disassemble;
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::native::{Compiled, Level, Settings};
 use pathforth::runtime::Sizes;
@@ -48,7 +48,7 @@ fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
 #[test]
 fn variants_tile_the_built_in_words_and_the_benchmarks() {
     for settings in [Level::Plain, Level::Eager].map(|level| Settings { level, ..Settings::default() }) {
-        let mut forth = Forth::new(Sizes::default(), settings, pathforth::words::WORD_SETS).unwrap();
+        let mut forth = System::new(Sizes::default(), settings, pathforth::words::WORD_SETS).unwrap();
         for file in files_in("benches/programs", "fs") {
             // The last line would run the benchmark.
             let text = std::fs::read_to_string(file).unwrap();

@@ -3,7 +3,7 @@
 //! It uses the instance's own memory and its data and float stacks, so that Rust words work.
 
 use crate::meanings::{Items, outputs_of};
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::{Body, Entry, Op, WordId};
 use pathforth::runtime::{Area, Host, Stack, Throw};
 use pathforth::table::{Flow, Machine, Place, Prim, Trap};
@@ -42,7 +42,7 @@ struct Continuation {
 }
 
 pub struct Evaluator<'a> {
-    forth: &'a mut Forth,
+    forth: &'a mut System,
     catch: WordId,
     code: HashMap<WordId, Rc<Code>>,
     returns: Vec<i64>,
@@ -63,7 +63,7 @@ impl Machine for Evaluator<'_> {
     }
 
     fn store(&mut self, address: i64, size: usize, value: i64) -> Result<(), Trap> {
-        let memory = &mut self.forth.machine.memory;
+        let memory = &self.forth.machine.memory;
         if !memory.area(Area::Data).contains(&(address as usize)) {
             return Err(Trap::Unknown);
         }
@@ -77,10 +77,10 @@ impl Machine for Evaluator<'_> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(forth: &'a mut Forth) -> Evaluator<'a> {
+    pub fn new(forth: &'a mut System) -> Evaluator<'a> {
         Evaluator {
             catch: forth.find_name(b"catch").unwrap().unwrap(),
-            arbitrary: (forth.machine.data().bottom() as i64).wrapping_mul(0x5851_F42D_4C95_7F2D),
+            arbitrary: (forth.task.data().bottom() as i64).wrapping_mul(0x5851_F42D_4C95_7F2D),
             forth,
             code: HashMap::new(),
             returns: Vec::new(),
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn stack(&self, bank: usize) -> &Stack {
-        if bank == 0 { self.forth.machine.data() } else { self.forth.machine.floats() }
+        if bank == 0 { self.forth.task.data() } else { self.forth.task.floats() }
     }
 
     fn pop(&mut self, stack: usize) -> Result<i64, Stop> {

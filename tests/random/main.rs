@@ -15,7 +15,7 @@ mod program;
 use evaluator::{Evaluator, Stop};
 use isolate::isolated;
 use modes::Mode;
-use pathforth::interpreter::Forth;
+use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::native::Settings;
 use pathforth::runtime::{Sizes, Stack};
@@ -52,7 +52,7 @@ impl std::io::Write for Output {
 
 /// A Forth system that has read a program and not yet run it.
 struct Loaded {
-    forth: Forth,
+    forth: System,
     main: WordId,
     /// Where the compared cells start, where the floats start, and where they end.
     bounds: [i64; 3],
@@ -63,7 +63,7 @@ impl Loaded {
     fn new(program: &str, Mode { settings, map_low }: Mode) -> Result<Loaded, String> {
         let sizes = Sizes { data_space: 1 << 20, map_low, ..Sizes::default() };
         let (mut forth, output) =
-            (Forth::new(sizes, settings, pathforth::words::WORD_SETS).unwrap(), Output::default());
+            (System::new(sizes, settings, pathforth::words::WORD_SETS).unwrap(), Output::default());
         forth.console.redirect(Box::new(output.clone()));
         let text = format!("{PRELUDE}{program} v0 floats0 pointer ' main");
         let read = forth.expect_closed(|forth| forth.interpret_text("program", text.as_bytes()));
@@ -88,8 +88,8 @@ impl Loaded {
         });
         Outcome {
             thrown,
-            cells: items(machine.data()),
-            floats: items(machine.floats()).into_iter().map(meanings::one_nan).collect(),
+            cells: items(self.forth.data()),
+            floats: items(self.forth.floats()).into_iter().map(meanings::one_nan).collect(),
             memory: memory.collect(),
             output: String::from_utf8_lossy(&self.output.0.borrow()).into_owned(),
         }

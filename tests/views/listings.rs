@@ -32,7 +32,7 @@ fn what_see_shows_compiles_to_the_same_code() {
 fn see_and_locate_take_every_built_in_word() {
     let code = ": show dup name-see name>string ['] locate execute-parsing true ; ' show forth-wordlist traverse-wordlist";
     let shown = evaluate(code).success();
-    assert!(shown.matches("\n: ").count() > 300 && shown.contains("<pathforth>/core.fs:"));
+    assert!(shown.matches("\n: ").count() > 300 && shown.contains("<pathforth>/kernel.fs:"));
     let raw: Vec<_> =
         shown.lines().filter(|line| line.contains("branch L") || line.contains("local@")).collect();
     assert!(raw.is_empty(), "{raw:?}");

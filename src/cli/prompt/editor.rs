@@ -1,7 +1,7 @@
 //! Line editing, and the history that is kept between runs.
 
 use super::vocabulary::Vocabulary;
-use pathforth::interpreter::{Extension, Forth, Leaving};
+use pathforth::interpreter::{Extension, Leaving, System};
 use pathforth::runtime::{Outcome, Throw, terminal};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -61,16 +61,16 @@ impl Editor {
     }
 }
 
-pub fn expect_command(forth: &mut Forth) {
+pub fn expect_command(forth: &mut System) {
     forth.state::<Session>().expects_command = true;
 }
 
-pub fn drop_pasted_lines(forth: &mut Forth) {
+pub fn drop_pasted_lines(forth: &mut System) {
     forth.state::<Session>().pasted.clear();
 }
 
 /// The editor draws over the line that the cursor is in.
-pub fn close_line(forth: &mut Forth) -> Outcome {
+pub fn close_line(forth: &mut System) -> Outcome {
     forth.flush_output()?;
     if forth.console.line_is_open {
         forth.write(b"\n")?;
@@ -78,7 +78,7 @@ pub fn close_line(forth: &mut Forth) -> Outcome {
     forth.flush_output()
 }
 
-pub fn read_line(forth: &mut Forth) -> Outcome<Option<Vec<u8>>> {
+pub fn read_line(forth: &mut System) -> Outcome<Option<Vec<u8>>> {
     let fresh = std::mem::take(&mut forth.state::<Session>().expects_command) && !forth.is_compiling();
     if forth.state::<Session>().pasted.is_empty() {
         close_line(forth)?;

@@ -4,8 +4,8 @@ mod editor;
 mod vocabulary;
 
 use pathforth::interpreter::number::Digits;
-use pathforth::interpreter::{Forth, Leaving};
-use pathforth::runtime::{self, Cell, Outcome, Stack, Throw};
+use pathforth::interpreter::{Leaving, System};
+use pathforth::runtime::{self, Outcome, Stack, Throw, User};
 
 /// Of a deeper stack, only the top is shown.
 const SHOWN_ITEMS: usize = 10;
@@ -14,7 +14,7 @@ pub const GREETING: &str =
     concat!("pathforth ", env!("CARGO_PKG_VERSION"), ". Tab completes names; `bye` or Ctrl-D leaves.\n");
 
 /// Ends only by leaving.
-pub fn converse(forth: &mut Forth) -> Outcome {
+pub fn converse(forth: &mut System) -> Outcome {
     forth.console.editor = Some(editor::read_line);
     loop {
         let Err(throw) = exchange(forth) else { continue };
@@ -37,7 +37,7 @@ pub fn converse(forth: &mut Forth) -> Outcome {
     }
 }
 
-fn exchange(forth: &mut Forth) -> Outcome {
+fn exchange(forth: &mut System) -> Outcome {
     editor::expect_command(forth);
     match forth.refill() {
         Ok(true) => forth.interpret_line()?,
@@ -49,12 +49,12 @@ fn exchange(forth: &mut Forth) -> Outcome {
     if forth.is_compiling() { Ok(()) } else { acknowledge(forth) }
 }
 
-fn acknowledge(forth: &mut Forth) -> Outcome {
-    let base = Some(forth.get(Cell::Base)).filter(|base| (2..=36).contains(base)).unwrap_or(10);
-    let cells = picture(forth.machine.data(), "", |cell| {
+fn acknowledge(forth: &mut System) -> Outcome {
+    let base = Some(forth.user(User::Base)).filter(|base| (2..=36).contains(base)).unwrap_or(10);
+    let cells = picture(forth.task.data(), "", |cell| {
         String::from_utf8_lossy(Digits::new(cell.unsigned_abs().into(), cell < 0, base as u64).bare()).into()
     });
-    let floats = picture(forth.machine.floats(), "F:", |bits| format!("{:?}", f64::from_bits(bits as u64)));
+    let floats = picture(forth.task.floats(), "F:", |bits| format!("{:?}", f64::from_bits(bits as u64)));
     let radix = if base == 10 { String::new() } else { format!(" (base {base})") };
     forth.flush_output()?;
     let gap = if forth.console.line_is_open { " " } else { "" };

@@ -1,8 +1,8 @@
 //! What the editor knows of the search order: names to complete, and a colour for each.
 
 use pathforth::dictionary::{Meaning, Word};
-use pathforth::interpreter::{Forth, number};
-use pathforth::runtime::Cell;
+use pathforth::interpreter::{System, number};
+use pathforth::runtime::User;
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::highlight::{CmdKind, Highlighter};
 use rustyline::{Context, Helper, hint::Hinter, validate::Validator};
@@ -55,7 +55,7 @@ fn colour_of(word: &Word) -> Colour {
 }
 
 impl Vocabulary {
-    pub fn of(forth: &Forth) -> Vocabulary {
+    pub fn of(forth: &System) -> Vocabulary {
         let (dictionary, mut words) = (&forth.dictionary, BTreeMap::new());
         let mut order = dictionary.lists.order.clone();
         order.dedup();
@@ -64,7 +64,7 @@ impl Vocabulary {
                 (dictionary[word].display_name(), colour_of(&dictionary[dictionary.resolve(word)]));
             words.entry(name.to_ascii_lowercase()).or_insert_with(|| (name.into_owned(), colour));
         }
-        Vocabulary { words, base: forth.get(Cell::Base) }
+        Vocabulary { words, base: forth.user(User::Base) }
     }
 
     /// The colour of what `text` starts with, and how far that goes. `defined` are this line's new names.

@@ -6,7 +6,7 @@
 use super::Outcome;
 use super::state::Value;
 use crate::inspect::source::{self, names};
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::{Position, WordId};
 use std::ops::Range;
 
@@ -124,9 +124,9 @@ pub struct Comment {
 }
 
 impl Comment {
-    pub fn of(forth: &Forth, word: WordId) -> Option<Comment> {
+    pub fn of(forth: &System, word: WordId) -> Option<Comment> {
         if let Some(builtin) = forth.builtins.declaration(word) {
-            return Comment::parse(builtin.effect.as_bytes(), Position::default(), false);
+            return Comment::parse(builtin.comment.as_bytes(), Position::default(), false);
         }
         let start = source::after_name(forth, word)?;
         let text = source::around(forth, start).1;

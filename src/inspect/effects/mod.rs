@@ -9,7 +9,7 @@ mod state;
 
 use crate::dictionary::Meaning;
 use crate::inspect::source;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::{Entry, Op, Position, WordId};
 use crate::table::Prim;
 pub use comment::Comment;
@@ -142,7 +142,7 @@ impl Finding {
 }
 
 pub struct Effects<'a> {
-    forth: &'a Forth,
+    forth: &'a System,
     findings: HashMap<WordId, Rc<Finding>>,
     /// What is assumed of the words being worked on, and whether that was used.
     open: Vec<(WordId, Callee<'a>, bool)>,
@@ -151,7 +151,7 @@ pub struct Effects<'a> {
 }
 
 impl<'a> Effects<'a> {
-    pub fn new(forth: &'a Forth) -> Effects<'a> {
+    pub fn new(forth: &'a System) -> Effects<'a> {
         let owner = |word: WordId| match forth.dictionary[word].meaning {
             Meaning::Created { body, action: Some(_) } => Some((body, word)),
             _ => None,

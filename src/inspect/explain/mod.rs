@@ -5,7 +5,7 @@ mod lattice;
 use super::listing::{describe_step, step_instructions, with_final_code};
 use super::{blocks, see, source};
 use crate::dictionary::Dictionary;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::WordId;
 use crate::native::Compiled;
 use crate::runtime::{Outcome, Throw};
@@ -28,7 +28,7 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-pub fn render(forth: &mut Forth, word: WordId, format: Format) -> Outcome<String> {
+pub fn render(forth: &mut System, word: WordId, format: Format) -> Outcome<String> {
     let (limits, mut passes) = (forth.native.settings.limits, Vec::<(&str, String)>::new());
     let mut watcher = |pass, graph: &_, dictionary: &_| {
         let text = blocks::graph(graph, dictionary);
@@ -78,7 +78,7 @@ pub fn render(forth: &mut Forth, word: WordId, format: Format) -> Outcome<String
     Ok(page(forth, word, &stages, &selection))
 }
 
-fn page(forth: &Forth, word: WordId, stages: &[(&str, &str, String)], selection: &str) -> String {
+fn page(forth: &System, word: WordId, stages: &[(&str, &str, String)], selection: &str) -> String {
     let [name, place, source] = [
         forth.dictionary[word].display_name().into(),
         source::place(forth, word),

@@ -6,7 +6,7 @@ mod structure;
 use super::effects::{self, Effects};
 use super::{glossary, source};
 use crate::dictionary::Meaning;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::ir::WordId;
 use structure::{Layout, Token};
 
@@ -14,7 +14,7 @@ const LINE_WIDTH: usize = 78;
 /// Deeper structures are indented no further, so that the text stays linear in the code.
 const DEEPEST_INDENT: usize = 24;
 
-pub fn render(forth: &Forth, word: WordId) -> String {
+pub fn render(forth: &System, word: WordId) -> String {
     let (entry, mut effects) = (&forth.dictionary[word], Effects::new(forth));
     let name = entry.display_name();
     let effect = match effects.of(word).filter(|finding| finding.is_complete()) {
@@ -81,7 +81,7 @@ pub fn render(forth: &Forth, word: WordId) -> String {
 }
 
 /// The declaration of a word that has no Forth source.
-pub fn documented(forth: &Forth, word: WordId) -> String {
+pub fn documented(forth: &System, word: WordId) -> String {
     let glossary::Entry { name, effect, doc } = glossary::describe(forth, word);
     let immediate = if forth.dictionary[word].immediate { " immediate" } else { "" };
     format!("\\ {name} {effect}{immediate}, at {}\n\\ {doc}\n", source::place(forth, word))

@@ -6,7 +6,7 @@
 use crate::dictionary::Meaning;
 use crate::inspect::listing::{LEAST_ADDRESS, describe_plain_op};
 use crate::inspect::source;
-use crate::interpreter::Forth;
+use crate::interpreter::System;
 use crate::interpreter::number::{self, Number};
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::Area;
@@ -23,7 +23,7 @@ pub enum Phrase {
 }
 
 pub struct Names<'a> {
-    pub forth: &'a Forth,
+    pub forth: &'a System,
     /// Constants and words with data, by the number that they compile.
     by_literal: HashMap<i64, Vec<WordId>>,
 }
@@ -40,7 +40,7 @@ fn lossy(bytes: &[u8]) -> String {
 }
 
 impl<'a> Names<'a> {
-    pub fn new(forth: &'a Forth) -> Names<'a> {
+    pub fn new(forth: &'a System) -> Names<'a> {
         let mut by_literal: HashMap<i64, Vec<WordId>> = HashMap::default();
         for word in (0..forth.dictionary.count() as u32).map(WordId) {
             if let Meaning::Constant(literal) | Meaning::Created { body: literal, .. } =

@@ -16,7 +16,7 @@ const MOST_POOLED: usize = 1 << 14;
 pub struct FloatPool(foldhash::HashMap<i64, i64>);
 
 impl FloatPool {
-    fn address_of(&mut self, memory: &mut Memory, bits: i64) -> Option<i64> {
+    fn address_of(&mut self, memory: &Memory, bits: i64) -> Option<i64> {
         if bits != 0 && self.0.len() < MOST_POOLED && !self.0.contains_key(&bits) {
             let address = memory.take_aligned(Area::System, 8).ok()?;
             memory.store(address, bits).ok()?;
@@ -67,7 +67,7 @@ pub struct Writer<'a> {
     pub graph: &'a Graph,
     pub trees: &'a Trees,
     pub floats: &'a mut FloatPool,
-    pub memory: &'a mut Memory,
+    pub memory: &'a Memory,
 }
 
 impl Writer<'_> {

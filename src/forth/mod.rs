@@ -1,0 +1,31 @@
+//! The run-time library: what a running program needs, written in Forth over primitives and leaf calls.
+
+/// A file of built-in words.
+#[derive(Clone, Copy)]
+pub struct BuiltinSource {
+    pub name: &'static str,
+    pub text: &'static str,
+}
+
+/// The file of this name, beside the module that asks for it.
+macro_rules! source {
+    ($name:literal) => {
+        $crate::forth::BuiltinSource { name: $name, text: include_str!($name) }
+    };
+}
+
+pub(crate) use source;
+
+pub const BITS: BuiltinSource = source!("bits.fs");
+pub const DOUBLE: BuiltinSource = source!("double.fs");
+pub const EXCEPTION: BuiltinSource = source!("exception.fs");
+pub const FACILITY: BuiltinSource = source!("facility.fs");
+pub const FLOAT: BuiltinSource = source!("float.fs");
+pub const FLOAT_TEXT: BuiltinSource = source!("float_text.fs");
+pub const KERNEL: BuiltinSource = source!("kernel.fs");
+pub const KEYBOARD: BuiltinSource = source!("keyboard.fs");
+pub const MEMORY: BuiltinSource = source!("memory.fs");
+pub const OUTPUT: BuiltinSource = source!("output.fs");
+pub const PROCESS: BuiltinSource = source!("process.fs");
+pub const STRINGS: BuiltinSource = source!("strings.fs");
+pub const XCHAR: BuiltinSource = source!("xchar.fs");

@@ -1,0 +1,196 @@
+//! Core: words that add to the current definition.
+
+use crate::forth::source;
+use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
+use crate::interpreter::{Local, LocalKind, System, number};
+use crate::runtime::{Cell, LEAVES, Leaf, Outcome, Throw, User};
+use crate::table::Prim;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Compiling words",
+    sources: &[source!("compiling.fs")],
+    prepare: Some(|forth| {
+        for (name, optimizer) in
+            [("pick", "(pick,)"), ("roll", "(roll,)"), ("move", "(block,)"), ("fill", "(block,)")]
+        {
+            let word = forth.dictionary.find(name.as_bytes()).expect("it is built in");
+            forth.dictionary[word].optimizer = Some(forth.builtin(optimizer)?);
+        }
+        Ok(())
+    }),
+    words: &[
+        variable("state", Cell::State, "The variable that is true while compiling."),
+        word("[", "( -- )", cells(0, 0), "Start interpreting.", |forth| set_state(forth, 0)).immediate(),
+        word("]", "( -- )", cells(0, 0), "Start compiling.", |forth| set_state(forth, -1)),
+        word("literal", "( x -- )", cells(1, 0), "Compile code that pushes x.", |forth| {
+            let value = forth.pop()?;
+            forth.compile_literal(value)
+        })
+        .compile_only(),
+        word("compile,", "( ... xt -- ... )", VARIES, "Compile code that runs xt.", |forth| {
+            let word = forth.pop_xt()?;
+            forth.compile_word(word)
+        }),
+        word("'", "( \"name\" -- xt )", cells(0, 1), "The xt of a word.", |forth| {
+            let word = forth.parse_word()?;
+            forth.push_xt(word)
+        }),
+        word("[']", "( \"name\" -- )", cells(0, 0), "Compile code that pushes the xt of a word.", |forth| {
+            let word = forth.parse_word()?;
+            let xt = forth.xt(word);
+            forth.compile_literal(xt)
+        })
+        .compile_only(),
+        word(
+            "postpone",
+            "( C: \"name\" -- )",
+            VARIES,
+            "Compile what the word would do while compiling.",
+            |forth| {
+                let name = forth.expect_name()?;
+                postpone(forth, name)
+            },
+        )
+        .compile_only(),
+        word("]]", "( C: \"names\" -- )", VARIES, "Postpone every word up to `[[`.", |forth| {
+            let start = forth.input.source.token;
+            while let Some(name) = forth.next_name()? {
+                if *name == *b"[[" {
+                    return Ok(());
+                }
+                forth.blame(name);
+                postpone(forth, name)?;
+            }
+            Err(forth.fail_at(Throw::END_OF_FILE, "the input ends before this has its `[[`", start))
+        })
+        .compile_only(),
+        word("(')", "( \"name\" -- nt )", cells(0, 1), "The name token of a word.", |forth| {
+            let word = forth.parse_name_token()?;
+            forth.push_xt(word)
+        }),
+        word(
+            "[:",
+            "( -- )",
+            cells(0, 0),
+            "Start a quotation: a nameless definition, which may lie in another.",
+            super::capture::open_quotation,
+        )
+        .immediate(),
+        word(";]", "( -- xt ) ( C: -- )", VARIES, "End a quotation.", |forth| {
+            let word = forth.close_quotation()?;
+            let xt = forth.xt(word);
+            if forth.is_compiling() {
+                forth.compile_literal(xt)?
+            } else {
+                forth.push(xt)?
+            }
+            super::capture::finish(forth, word)
+        })
+        .compile_only(),
+        word("[compile]", "( C: \"name\" -- )", VARIES, "Compile a word even if it is immediate.", |forth| {
+            let name = forth.parse_name_token()?;
+            forth.compile_word(forth.compilation(name).0)
+        })
+        .compile_only(),
+        word("recurse", "( C: -- )", VARIES, "Compile a call to the current definition.", |forth| {
+            let word = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;
+            forth.compile_plainly(word)
+        })
+        .compile_only(),
+        word(
+            "(leaf,)",
+            "( C: \"name\" -- )",
+            VARIES,
+            "Internal: compile a call of the runtime's function of this name.",
+            |forth| {
+                let name = forth.expect_name()?;
+                let (number, (_, kind)) = (0..)
+                    .zip(LEAVES)
+                    .find(|(_, leaf)| leaf.0.as_bytes() == &*name)
+                    .ok_or(Throw::UNDEFINED)?;
+                if *kind == Leaf::Float {
+                    forth.compile_builtin("fdup")?;
+                }
+                forth.compile_literal(number)?;
+                forth.compile(if *kind == Leaf::Cell { Prim::LEAF } else { Prim::FLOAT_LEAF }, 0)
+            },
+        )
+        .compile_only(),
+        word("(pick,)", "( ... xt -- ... )", VARIES, "Internal: compile PICK.", |forth| {
+            counted_shuffle(forth, &[Prim::DUP, Prim::OVER, Prim::THIRD, Prim::FOURTH].map(Some))
+        }),
+        word("(block,)", "( ... xt -- ... )", VARIES, "Internal: compile MOVE or FILL.", block_operation),
+        word("(roll,)", "( ... xt -- ... )", VARIES, "Internal: compile ROLL.", |forth| {
+            counted_shuffle(forth, &[None, Some(Prim::SWAP), Some(Prim::ROT)])
+        }),
+    ],
+};
+
+fn set_state(forth: &mut System, state: i64) -> Outcome {
+    forth.set(Cell::State, state);
+    Ok(())
+}
+
+/// Compiles what `name`, a part of the current line, would do while compiling.
+pub fn postpone(forth: &mut System, name: crate::runtime::Bytes) -> Outcome {
+    if let Some(local) = forth.compiler.find_local(&name) {
+        return postpone_local(forth, local);
+    }
+    let Some(found) = forth.find_name(&name)? else {
+        let number = number::parse(&name, forth.user(User::Base)).ok_or_else(|| forth.undefined(name))?;
+        forth.compile_number(number)?;
+        return forth.compile_builtin(match number {
+            number::Number::Single(_) => "literal",
+            number::Number::Double(..) => "2literal",
+            number::Number::Float(_) => "fliteral",
+        });
+    };
+    match forth.compilation(found) {
+        (word, true) => forth.compile_word(word),
+        (word, false) => forth
+            .compile_literal(forth.dictionary.header(word))
+            .and_then(|()| forth.compile_builtin("compile,")),
+    }
+}
+
+/// As in Gforth, the code that is made later gets the value which the local has then.
+fn postpone_local(forth: &mut System, local: Local) -> Outcome {
+    let (kind, compiler) = match local.kind {
+        LocalKind::Action => (LocalKind::Cell, "compile,"),
+        LocalKind::Double => (local.kind, "2literal"),
+        LocalKind::Float => (local.kind, "fliteral"),
+        _ => (local.kind, "literal"),
+    };
+    forth.compile_local_fetch(Local { kind, ..local })?;
+    forth.compile_builtin(compiler)
+}
+
+/// Beyond this, shuffling through the return stack is slower than the word itself.
+const DEEPEST_SHUFFLE: usize = 12;
+
+/// PICK or ROLL after a literal is a shuffle, whose stack effect the optimiser can see.
+fn counted_shuffle(forth: &mut System, shallow: &[Option<Prim>]) -> Outcome {
+    let word = forth.pop_xt()?;
+    let literal =
+        forth.compiler.ops().last().filter(|op| op.prim == Prim::LIT).map(|op| op.argument as usize);
+    let Some(count) = literal.filter(|&count| count <= DEEPEST_SHUFFLE) else {
+        return forth.compile_plainly(word);
+    };
+    forth.compiler.retract(1);
+    let aside = count.saturating_sub(shallow.len() - 1);
+    let back = std::iter::repeat_n([Prim::R_FROM, Prim::SWAP], aside).flatten();
+    let mut prims = std::iter::repeat_n(Prim::TO_R, aside).chain(shallow[count - aside]).chain(back);
+    prims.try_for_each(|prim| forth.compile(prim, 0))
+}
+
+/// How many operations back to look for one that takes the address of a stack.
+const STACK_ADDRESS_REACH: usize = 256;
+
+/// Compiles the version in Forth, which is quicker for a few bytes but may have stack items in registers.
+fn block_operation(forth: &mut System) -> Outcome {
+    let word = forth.pop_xt()?;
+    let quick = forth.builtin(&format!("({})", forth.dictionary[word].display_name()))?;
+    let recent = forth.compiler.ops().iter().rev().take(STACK_ADDRESS_REACH);
+    let on_stack = recent.map(|op| op.prim).any(|prim| prim == Prim::SP_FETCH || prim == Prim::FP_FETCH);
+    forth.compile_plainly(if on_stack || forth.compiler.defining() == Some(quick) { word } else { quick })
+}

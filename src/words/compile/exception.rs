@@ -1,0 +1,46 @@
+//! Exception. The glue that unwinds knows the layout of the frame that CATCH pushes.
+
+use super::control::then;
+use crate::forth;
+use crate::interpreter::builtin::{VARIES, WordSet, cells, user_variable, variable, word};
+use crate::runtime::{Cell, Throw, User};
+use crate::table::Prim;
+use crate::words::source::parsing::parse_string;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Exception",
+    sources: &[forth::EXCEPTION],
+    prepare: Some(|forth| forth.set_variable("assert-level", 1)),
+    words: &[
+        user_variable("(handler)", User::Handler, "Internal: the innermost CATCH frame."),
+        variable("(messages)", Cell::Messages, "Internal: the string that holds the messages of EXCEPTION."),
+        word(
+            "nothrow",
+            "( -- )",
+            cells(0, 0),
+            "Say that the last error is dealt with, so the next is new.",
+            |forth| {
+                forth.forget_error();
+                Ok(())
+            },
+        ),
+        word(
+            "abort\"",
+            "( flag -- ) ( C: \"text\" -- )",
+            VARIES,
+            "If the flag is true, throw -2 with this message.",
+            |forth| {
+                let message = parse_string(forth)?;
+                forth.branch_forward(Prim::BRANCH_IF_ZERO)?;
+                forth.compile_string(&message)?;
+                forth.compile_builtin("(abort-text)")?;
+                forth.compile_builtin("2!")?;
+                forth.compile_literal(Throw::ABORT_MESSAGE.code)?;
+                forth.compile(Prim::THROW, 0)?;
+                then(forth)
+            },
+        )
+        .compile_only(),
+        user_variable("(abort-text)", User::AbortLength, "Internal: the text of the last ABORT\"."),
+    ],
+};

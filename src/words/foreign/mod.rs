@@ -1,0 +1,4 @@
+//! Words that reach other languages: C, and the Rust program around the system.
+
+pub mod c;
+pub mod embedded;

@@ -1,0 +1,3 @@
+//! Words that read source text.
+
+pub mod parsing;

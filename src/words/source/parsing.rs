@@ -1,0 +1,284 @@
+//! Core: the input source, comments and string literals.
+
+use crate::forth::source;
+use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
+use crate::interpreter::{SourceKind, System, is_blank, number};
+use crate::runtime::{Bytes, Cell, Outcome, Throw};
+use crate::words::task::copies::{push_lasting, push_on_heap};
+
+const BLOCK_LINE_BYTES: usize = 64;
+
+pub static WORDS: WordSet = WordSet {
+    name: "Parsing",
+    sources: &[source!("parsing.fs")],
+    prepare: None,
+    words: &[
+        variable(">in", Cell::ToIn, "The variable that holds the offset of the next byte to parse."),
+        word("source", "( -- addr u )", cells(0, 2), "The line being interpreted.", |forth| {
+            forth.push_bytes(forth.input.source.line)
+        }),
+        word(
+            "source-id",
+            "( -- id )",
+            cells(0, 1),
+            "0 for standard input, -1 for a string, or a file id.",
+            |forth| forth.push(forth.input.source.id),
+        ),
+        word(
+            "refill",
+            "( -- flag )",
+            cells(0, 1),
+            "Make the next line the input, if there is one.",
+            |forth| {
+                let refilled = forth.refill()?;
+                forth.push_flag(refilled)
+            },
+        ),
+        word("save-input", "( -- x1 x2 x3 n )", cells(0, 4), "Note the place in the input.", |forth| {
+            forth.push_all(forth.place_in_input()).and_then(|()| forth.push(3))
+        }),
+        word(
+            "restore-input",
+            "( ... n -- flag )",
+            VARIES,
+            "Go back to a noted place; true if that fails.",
+            restore_input,
+        ),
+        word("evaluate", "( i*x addr u -- j*x )", VARIES, "Interpret a string.", |forth| {
+            let text = forth.pop_bytes()?;
+            forth.evaluate(text)
+        }),
+        word("parse", "( c \"text\" -- addr u )", cells(1, 2), "The input up to the character c.", |forth| {
+            let delimiter = forth.pop()?;
+            let (text, _) = forth.parse(delimiter as u8);
+            forth.push_bytes(text)
+        }),
+        word("parse-name", "( \"name\" -- addr u )", cells(0, 2), "The next name in the line.", |forth| {
+            let name = forth.parse_name();
+            forth.push_bytes(name)
+        }),
+        word(
+            "(name)",
+            "( \"name\" -- addr u )",
+            cells(0, 2),
+            "Internal: the next name, which must be on this line.",
+            |forth| {
+                let name = forth.expect_name()?;
+                forth.blame(name);
+                forth.push_bytes(name)
+            },
+        ),
+        word(
+            "execute-parsing",
+            "( i*x addr u xt -- j*x )",
+            VARIES,
+            "Run xt with a string as the input source.",
+            |forth| {
+                let (action, text) = (forth.pop_xt()?, forth.pop_bytes()?);
+                forth.with_source(SourceKind::Text, -1, text, |forth| forth.execute(action))
+            },
+        ),
+        word(
+            "interpret",
+            "( i*x -- j*x )",
+            VARIES,
+            "Interpret the rest of the line.",
+            System::interpret_line,
+        ),
+        word(
+            "word",
+            "( c \"text\" -- addr )",
+            cells(1, 1),
+            "Skip any c, and parse up to the next as a counted string.",
+            counted_word,
+        ),
+        word(
+            "find",
+            "( addr -- x n )",
+            cells(1, 2),
+            "Look up a counted name: addr 0, or the xt and 1 if immediate, else -1.",
+            find,
+        ),
+        word("char", "( \"name\" -- c )", cells(0, 1), "The first character of the next name.", |forth| {
+            let code = parse_character(forth)?;
+            forth.push(code)
+        }),
+        word(
+            "[char]",
+            "( \"name\" -- )",
+            cells(0, 0),
+            "Compile the first character of the next name.",
+            |forth| {
+                let code = parse_character(forth)?;
+                forth.compile_literal(code)
+            },
+        )
+        .compile_only(),
+        word("(", "( \"text\" -- )", cells(0, 0), "Skip up to the next closing parenthesis.", |forth| {
+            while !forth.parse(b')').1
+                && matches!(forth.input.source.kind, SourceKind::File { .. })
+                && forth.refill()?
+            {}
+            Ok(())
+        })
+        .immediate(),
+        word("\\", "( \"text\" -- )", cells(0, 0), "Skip the rest of the line.", skip_line).immediate(),
+        word(
+            "s\"",
+            "( \"text\" -- addr u )",
+            cells(0, 2),
+            "A string, up to the next quotation mark.",
+            |forth| {
+                let text = parse_string(forth)?;
+                push_interpreted(forth, &text)
+            },
+        )
+        .compiling(&word("", "( \"text\" -- )", cells(0, 0), "", |forth| {
+            let text = parse_string(forth)?;
+            forth.compile_string(&text)
+        })),
+        word("s\\\"", "( \"text\" -- addr u )", cells(0, 2), "A string with backslash escapes.", |forth| {
+            let text = parse_escaped(forth)?;
+            push_interpreted(forth, &text)
+        })
+        .compiling(&word("", "( \"text\" -- )", cells(0, 0), "", |forth| {
+            let text = parse_escaped(forth)?;
+            forth.compile_string(&text)
+        })),
+        word("c\"", "( \"text\" -- )", cells(0, 0), "Compile code that pushes a counted string.", |forth| {
+            let text = counted(&parse_string(forth)?)?;
+            let kept = forth.keep_text(&text)?;
+            forth.compile_literal(kept.address())
+        })
+        .compile_only(),
+    ],
+};
+
+fn restore_input(forth: &mut System) -> Outcome {
+    let count = forth.pop()?;
+    let saved = (0..count).map(|_| forth.pop()).collect::<Outcome<Vec<_>>>()?;
+    let restored = match saved[..] {
+        [offset, line, source] => forth.return_to_place([source, line, offset])?,
+        _ => false,
+    };
+    forth.push_flag(!restored)
+}
+
+fn skip_line(forth: &mut System) -> Outcome {
+    let line = forth.input.source.line;
+    let parsed = line.len() - forth.parse_area().len();
+    if forth.input.source.kind == SourceKind::Block {
+        // The name's delimiter may lie in the next line.
+        let name_end = line[..parsed].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
+        forth.set(Cell::ToIn, name_end.next_multiple_of(BLOCK_LINE_BYTES) as i64);
+    } else if line[..parsed].last() != Some(&b'\n') {
+        // An evaluated string may have several lines.
+        forth.parse(b'\n');
+    }
+    Ok(())
+}
+
+fn counted(text: &[u8]) -> Outcome<Vec<u8>> {
+    let length = u8::try_from(text.len()).map_err(|_| Throw::STRING_OVERFLOW)?;
+    Ok([&[length], text].concat())
+}
+
+/// As in Gforth, the result lies at HERE, and a space follows it.
+fn counted_word(forth: &mut System) -> Outcome {
+    let delimiter = forth.pop()? as u8;
+    let skips = |&&byte: &&u8| byte == delimiter || (delimiter == b' ' && is_blank(byte));
+    let area = forth.parse_area();
+    let skipped = area.iter().take_while(skips).count();
+    let mut text =
+        counted(&forth.consume(skipped, area[skipped..].iter().take_while(|byte| !skips(byte)).count()))?;
+    text.push(b' ');
+    let here = forth.get(Cell::Here);
+    forth.machine.memory.write(here, &text)?;
+    forth.push(here)
+}
+
+fn find(forth: &mut System) -> Outcome {
+    let address = forth.pop()?;
+    let length = forth.machine.memory.bytes(address, 1)?[0];
+    let name = forth.machine.memory.bytes(address + 1, length.into())?;
+    let Some(found) = forth.find_name(&name)? else { return forth.push_all([address, 0]) };
+    let (compilation, immediate) = forth.compilation(found);
+    forth.push_xt(if forth.is_compiling() { compilation } else { forth.dictionary.resolve(found) })?;
+    forth.push(if immediate { 1 } else { -1 })
+}
+
+/// A byte that starts no UTF-8 character stands for itself.
+fn parse_character(forth: &mut System) -> Outcome<i64> {
+    let name = forth.expect_name()?;
+    let first = name.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+    Ok(first.map_or(name[0].into(), |character| character as i64))
+}
+
+/// The text up to the closing quotation mark.
+pub fn parse_string(forth: &mut System) -> Outcome<Bytes> {
+    let (text, closed) = forth.parse(b'"');
+    check_closed(forth, closed).map(|()| text)
+}
+
+/// As in Gforth, the end of a line ends a string too; but a file that stops there was cut short.
+fn check_closed(forth: &mut System, closed: bool) -> Outcome {
+    if closed || !forth.is_at_last_line() {
+        return Ok(());
+    }
+    Err(forth.fail(Throw::END_OF_FILE, "the input ends before this string has its closing quotation mark"))
+}
+
+/// The text up to the closing quotation mark, with its escapes replaced.
+pub fn parse_escaped(forth: &mut System) -> Outcome<Vec<u8>> {
+    let (area, mut text) = (forth.parse_area(), Vec::new());
+    let mut rest = &area[..];
+    while let [byte, after @ ..] = rest
+        && *byte != b'"'
+    {
+        rest = match (byte, after) {
+            (b'\\', [_, ..]) => unescape(after, &mut text),
+            _ => {
+                text.push(*byte);
+                after
+            }
+        };
+    }
+    forth.consume(0, area.len() - rest.len());
+    check_closed(forth, !rest.is_empty()).map(|()| text)
+}
+
+/// Appends what the escape at the start of `rest` stands for, and gives what follows it.
+fn unescape<'a>(rest: &'a [u8], text: &mut Vec<u8>) -> &'a [u8] {
+    let mut value = 0;
+    let mut digits = |skipped: usize, most: usize, base| {
+        let digits = &rest[skipped..];
+        &digits[number::accumulate(&mut value, &digits[..digits.len().min(most)], base)..]
+    };
+    let after = match rest[0] {
+        b'x' => digits(1, 2, 16),
+        b'u' => digits(1, 4, 16),
+        b'U' => digits(1, 8, 16),
+        b'0'..=b'7' => digits(0, 3, 8),
+        _ => &rest[1..],
+    };
+    match rest[0] {
+        b'x' | b'0'..=b'7' => text.push(value as u8),
+        b'u' | b'U' => text
+            .extend(char::from_u32(value as u32).unwrap_or(char::REPLACEMENT_CHARACTER).to_string().bytes()),
+        b'm' => text.extend(b"\r\n"),
+        letter => {
+            let known = b"abeflnqrtvz".iter().position(|&each| each == letter);
+            text.push(known.map_or(letter, |index| b"\x07\x08\x1B\x0C\n\n\"\r\t\x0B\0"[index]));
+        }
+    }
+    after
+}
+
+/// As in Gforth, an interpreted string stays valid, and one from a file is the program's own.
+fn push_interpreted(forth: &mut System, text: &[u8]) -> Outcome {
+    if forth.input.source.kind == SourceKind::Text {
+        push_lasting(forth, text)
+    } else {
+        push_on_heap(forth, text)
+    }
+}

@@ -1,0 +1,4 @@
+//! Words that show a program to its author.
+
+pub mod listing;
+pub mod programming;
