@@ -21,6 +21,9 @@ pub mod forth;
 pub mod table;
 
 #[doc(hidden)]
+pub mod target;
+
+#[doc(hidden)]
 pub mod ir;
 
 #[doc(hidden)]

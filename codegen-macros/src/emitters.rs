@@ -1,6 +1,6 @@
 //! Generates one dynasm emitter for each encoding.
 
-use pathforth_table::{Encoding, Shape, Table, x64};
+use pathforth_table::{DISTANCE, Encoding, Shape, Table};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 
@@ -67,7 +67,7 @@ fn emitter(mnemonic: &Ident, chosen: &[&TokenStream], remaining: &[Choices]) -> 
 }
 
 fn arm(encoding: &Encoding, mnemonic: &Ident) -> TokenStream {
-    if encoding.mnemonic == x64::DISTANCE {
+    if encoding.mnemonic == DISTANCE {
         return quote!(out.push_i32(operands.offset););
     }
     let mut next_register = 0;

@@ -61,7 +61,13 @@ pub fn descriptions(table: &Table) -> TokenStream {
     let count = table.primitives.len();
     let origins = table.origins.join("\n");
     let (features, bits) = (&table.features, 0..table.features.len());
+    let Table { index_shifts, folds_fetches, .. } = table;
     quote! {
+        /// The left shifts of an index that some address mode takes in.
+        pub const INDEX_SHIFTS: &[i64] = &[#(#index_shifts),*];
+        /// Whether a fetch can become the operand of another primitive.
+        pub const FOLDS_FETCHES: bool = #folds_fetches;
+
         pub(super) static DESCRIPTIONS: [Description; #count] = [#(#descriptions),*];
         pub(super) static RULES: [&[Rule]; #count] = [#(#rules_by_root),*];
         pub(super) static ORIGINS: &str = #origins;

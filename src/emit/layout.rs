@@ -1,11 +1,8 @@
 //! Gives jumps their final size and loops their alignment, then writes the finished code.
 
 use super::{Code, Placement, Target};
-use crate::table::{self, Assembler, Operands, x64};
-
-/// A loop that touches more cache lines than its size needs can run several times slower.
-pub const CACHE_LINE: u32 = 64;
-const LOOP_ALIGNMENT: u32 = 16;
+use crate::table::{self, Assembler, Operands};
+use crate::target::{self, CACHE_LINE, LOOP_ALIGNMENT};
 
 pub enum GapKind {
     Label { label: u32, aligned: bool },
@@ -31,6 +28,10 @@ impl Gap {
             _ => reserved as u32,
         };
         Gap { at: at as u32, reserved: reserved as u32, size, end: 0, step, kind }
+    }
+
+    fn distance_to(&self, destination: i64) -> i64 {
+        target::jump_distance(self.end - self.size..self.end, destination)
     }
 }
 
@@ -85,9 +86,9 @@ impl Layout {
             let GapKind::Jump { encoding, target: Target::Label(label), .. } = self.gaps[index].kind else {
                 continue;
             };
-            let distance = i64::from(self.address_of(label)) - i64::from(self.gaps[index].end);
-            if table::has_short_jump(encoding) && i8::try_from(distance).is_ok() {
-                self.gaps[index].size = x64::SHORT_JUMP_BYTES;
+            let distance = self.gaps[index].distance_to(self.address_of(label).into());
+            if table::has_short_jump(encoding) && target::short_jump_reaches(distance) {
+                self.gaps[index].size = target::SHORT_JUMP_BYTES;
             }
         }
     }
@@ -110,7 +111,7 @@ impl Layout {
             out.ops.extend_from_slice(&straight[copied..gap.at as usize]);
             copied = (gap.at + gap.reserved) as usize;
             match gap.kind {
-                GapKind::Label { .. } => x64::pad(&mut out.ops, gap.size as usize),
+                GapKind::Label { .. } => target::pad(&mut out.ops, gap.size as usize),
                 GapKind::Jump { encoding, operands, target } => {
                     let destination = match target {
                         Target::Label(label) => self.address_of(label) as usize,
@@ -119,7 +120,7 @@ impl Layout {
                     if let Target::Entry(entry) = target {
                         code.calls.push((gap.end, entry));
                     }
-                    let offset = destination.wrapping_sub(gap.end as usize) as i32;
+                    let offset = gap.distance_to(destination as i64) as i32;
                     table::encode(
                         encoding,
                         &Operands { offset, short: gap.size < gap.reserved, ..operands },

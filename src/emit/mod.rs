@@ -5,12 +5,11 @@
 
 mod layout;
 
-pub use layout::CACHE_LINE;
-
 use crate::ir::{Entry, Op};
 use crate::select::{Plan, Step};
 use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, Row};
-use crate::table::{self, Argument, Assembler, Operands, Prim, x64};
+use crate::table::{self, Argument, Assembler, Operands, Prim};
+use crate::target;
 use layout::{Gap, GapKind, Layout};
 
 /// What an instruction jumps to or calls.
@@ -18,7 +17,7 @@ use layout::{Gap, GapKind, Layout};
 pub enum Target {
     Label(u32),
     Entry(Entry),
-    /// An index into [`x64::GLUE`].
+    /// An index into [`target::GLUE`].
     Glue(u8),
 }
 
@@ -57,8 +56,8 @@ pub struct Placement<'a> {
 pub fn operands(row: &Row, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
     let register = |code: u8| match code {
         ..DATA_HOME => code,
-        DATA_HOME..FLOAT_HOME => x64::HOMES[0][argument(code - DATA_HOME) as usize],
-        _ => x64::HOMES[1][argument(code - FLOAT_HOME) as usize],
+        DATA_HOME..FLOAT_HOME => target::HOMES[0][argument(code - DATA_HOME) as usize],
+        _ => target::HOMES[1][argument(code - FLOAT_HOME) as usize],
     };
     let [a, b, c, d] = row.registers;
     // Unoptimised code names no home, and most code is that.

@@ -8,7 +8,7 @@ use crate::optimise::graph::Graph;
 use crate::runtime::Outcome;
 use crate::select::Step;
 use crate::table::{Argument, Prim};
-use iced_x86::{Decoder, DecoderOptions, FastFormatter};
+use crate::target::disassemble;
 use std::fmt::Write;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,20 +79,6 @@ pub fn describe_step(step: &Step, ops: &[Op], dictionary: &Dictionary) -> String
             format!("<{}>", describe_op(Op::new(step.variant.pattern().token(0).0, bytes.into()), dictionary))
         }
     })
-}
-
-/// Each instruction of `bytes` with its address.
-pub fn disassemble(bytes: &[u8], address: usize) -> Vec<(u64, String)> {
-    let mut formatter = FastFormatter::new();
-    formatter.options_mut().set_space_after_operand_separator(true);
-    formatter.options_mut().set_use_hex_prefix(true);
-    let decoded =
-        Decoder::with_ip(64, bytes, address as u64, DecoderOptions::NONE).into_iter().map(|instruction| {
-            let mut text = String::new();
-            formatter.format(&instruction, &mut text);
-            (instruction.ip(), text)
-        });
-    decoded.collect()
 }
 
 /// The instructions of the step with this index. An entry of a jump table has none.

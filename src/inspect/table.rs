@@ -1,10 +1,11 @@
 //! Lists the generated table, as text or as the value behind its JSON form.
 
-use super::listing::{describe_plain_op, disassemble};
+use super::listing::describe_plain_op;
 use crate::emit;
 use crate::ir::Op;
 use crate::table::packed::{GLUE_TARGET, NONE, Row};
-use crate::table::{self, Argument, Assembler, Bank, Pattern, Prim, State, Variant, x64};
+use crate::table::{self, Argument, Assembler, Bank, Pattern, Prim, State, Variant};
+use crate::target::{GLUE, disassemble, with_destination};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 
@@ -133,12 +134,11 @@ fn instruction(row: &Row, ops: &[Op]) -> String {
     let text = disassemble(&code.ops, 0).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("; ");
     let target = match row.target {
         NONE => return text,
-        GLUE_TARGET.. => format!("glue.{}", x64::GLUE[usize::from(row.target - GLUE_TARGET)]),
-        index if ops[usize::from(index)].prim == Prim::CASE => return format!("{} target", x64::DISTANCE),
+        GLUE_TARGET.. => format!("glue.{}", GLUE[usize::from(row.target - GLUE_TARGET)]),
+        index if ops[usize::from(index)].prim == Prim::CASE => return format!("{} target", table::DISTANCE),
         _ => "target".into(),
     };
-    let (start, operand) = text.rsplit_once(' ').unwrap_or_default();
-    if operand.starts_with('[') { format!("{start} [{target}]") } else { format!("{start} {target}") }
+    with_destination(&text, &target)
 }
 
 fn entry(pattern: Pattern) -> PatternEntry {

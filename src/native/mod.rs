@@ -7,12 +7,13 @@ mod reach;
 mod units;
 
 use crate::dictionary::Dictionary;
-use crate::emit::{CACHE_LINE, Code, Emitter, Placement, Target};
+use crate::emit::{Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, WordId};
 use crate::optimise::{self, FloatPool, Passes, Program, Start, Summaries, Watcher};
 use crate::runtime::{Machine, Stack, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, State, Trie};
+use crate::target::CACHE_LINE;
 use counters::Counters;
 pub use observer::{Observer, Stage};
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,8 @@
 use super::depths::{Depths, Step, walk};
 use crate::dictionary::{Dictionary, Effect, Meaning};
 use crate::ir::{Entry, Op, WordId};
-use crate::table::{Argument, Boundary, Prim, x64};
+use crate::table::{Argument, Boundary, Prim};
+use crate::target;
 use serde::{Deserialize, Serialize};
 
 /// Wider effects count as unknown, which bounds what optimised code reads beyond a stack's bottom.
@@ -50,7 +51,7 @@ impl Summary {
     pub fn direct(&self) -> Option<Effect> {
         let fits = |effect: &Effect| {
             (0..2).all(|bank| {
-                usize::from(effect.inputs[bank].max(effect.outputs[bank])) <= x64::HOMES[bank].len()
+                usize::from(effect.inputs[bank].max(effect.outputs[bank])) <= target::HOMES[bank].len()
             })
         };
         self.effect.filter(|effect| self.regular && fits(effect))

@@ -3,8 +3,11 @@
 mod meaning;
 mod pattern;
 
+pub use generated::{FOLDS_FETCHES, INDEX_SHIFTS};
 pub use meaning::{Machine, Place, Trap};
-pub use pathforth_table::{Access, Argument, Bank, Boundary, CACHE_SIZE, Flow, Term, Traits, packed, x64};
+pub use pathforth_table::{
+    Access, Argument, Bank, Boundary, CACHE_SIZE, DISTANCE, Flow, Term, Traits, packed, target::x64,
+};
 pub use pattern::{
     Assembler, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
     number,

@@ -9,7 +9,8 @@ use pathforth::emit;
 use pathforth::ir::Op;
 use pathforth::select::Step;
 use pathforth::table::packed::{GLUE_TARGET, NONE};
-use pathforth::table::{self, Assembler, Bank, Operands, x64};
+use pathforth::table::{self, Assembler, Bank, Operands};
+use pathforth_table::target::x64;
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

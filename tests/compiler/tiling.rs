@@ -1,12 +1,12 @@
 //! There is one route to machine code: the chosen variants tile each compiled word with no gap.
 
 use crate::common::files_in;
-use pathforth::inspect::listing::disassemble;
 use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::native::{Compiled, Level, Settings};
 use pathforth::runtime::Sizes;
-use pathforth::table::{Flow, Prim, x64};
+use pathforth::table::{Flow, Prim};
+use pathforth::target::{disassemble, pad};
 
 fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
     let (mut next_op, mut next_byte, mut state) = (0, 0, None);
@@ -24,7 +24,7 @@ fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
         }
         let (first, mut padding) = (ops.first().map(|op| op.prim), Vec::new());
         if first == Some(Prim::LABEL) {
-            x64::pad(&mut padding, bytes.start - next_byte);
+            pad(&mut padding, bytes.start - next_byte);
         }
         assert_eq!(code.bytes[next_byte..bytes.start], padding, "`{name}` has code between its variants");
         if first != Some(Prim::CASE) {

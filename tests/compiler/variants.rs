@@ -7,10 +7,10 @@ use crate::meanings::{edgy_cell, pick};
 use crate::model::{Ending, FRAME_CELLS, MEMORY_BYTES, Model};
 use crate::processor::Processor;
 use fastrand::Rng;
-use pathforth::inspect::listing::disassemble;
 use pathforth::ir::Op;
 use pathforth::select::Step;
-use pathforth::table::{self, Argument, Boundary, Pattern, Prim, State, Variant, x64};
+use pathforth::table::{self, Argument, Boundary, Pattern, Prim, State, Variant};
+use pathforth::target::{HOMES, disassemble};
 use std::collections::BTreeMap;
 
 /// A primitive's own variants get many inputs; the far more numerous fused ones use the same forms.
@@ -54,7 +54,7 @@ impl Trial {
             _ if small => rng.i64(-1..6),
             _ => edgy_cell(rng),
         });
-        let first_home = rng.usize(..x64::HOMES[1].len());
+        let first_home = rng.usize(..HOMES[1].len());
         let ops = (0..variant.pattern().length()).map(|index| {
             let ((prim, range), cell) = (variant.pattern().token(index), *pick(rng, &cells));
             let argument = match prim.traits.argument {
@@ -62,8 +62,8 @@ impl Trial {
                     number_within(rng, range, cell)
                 }
                 Argument::Number => 8 * rng.i64(0..FRAME_CELLS as i64),
-                Argument::Home => ((first_home + rng.usize(..3)) % x64::HOMES[0].len()) as i64,
-                Argument::FloatHome => ((first_home + rng.usize(..3)) % x64::HOMES[1].len()) as i64,
+                Argument::Home => ((first_home + rng.usize(..3)) % HOMES[0].len()) as i64,
+                Argument::FloatHome => ((first_home + rng.usize(..3)) % HOMES[1].len()) as i64,
                 _ => 0,
             };
             Op::new(prim, argument)
@@ -216,7 +216,7 @@ fn check_all(variants: &[Variant]) -> Result<(), String> {
     let mut cells = |count: usize| (0..count).map(|_| rng.i64(..) >> 1).collect::<Vec<_>>();
     let background = Model {
         stacks: [DEPTH, DEPTH, FRAME_CELLS].map(&mut cells),
-        homes: x64::HOMES.map(|homes| cells(homes.len())),
+        homes: HOMES.map(|homes| cells(homes.len())),
         locals: cells(FRAME_CELLS).try_into().unwrap(),
         origin: processor.origin(),
         ..Model::default()

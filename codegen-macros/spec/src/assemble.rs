@@ -45,6 +45,10 @@ pub fn assemble(spec: &Spec, files: &[SpecFile]) -> Result<Table, Vec<Mistake>> 
     for (name, _) in spec.weights.iter().filter(|(name, _)| !GENERAL_WEIGHTS.contains(&name.text.as_str())) {
         assembler.mistakes.extend(assembler.instruction_set.check_mnemonic(&name.text, name.place).err());
     }
+    let scales = spec.addresses.iter().flat_map(|mode| &mode.sum.terms).filter(|term| term.1 > 1);
+    let shifts: std::collections::BTreeSet<_> = scales.map(|term| i64::from(term.1.ilog2())).collect();
+    assembler.table.index_shifts = shifts.into_iter().collect();
+    assembler.table.folds_fetches = spec.addresses.iter().any(|mode| mode.common);
     assembler.add_transitions();
     for (number, entry) in spec.words.iter().enumerate() {
         let described = describe::primitive(spec, entry, files).and_then(|primitive| {

@@ -55,7 +55,7 @@ impl InstructionSet {
     /// The shapes of the operands, and the feature beyond the baseline that the instruction needs.
     pub fn classify(&self, instruction: &Instruction) -> Result<(Vec<Shape>, Option<&'static str>), Mistake> {
         let Instruction { mnemonic, operands, place } = instruction;
-        if mnemonic == x64::DISTANCE {
+        if mnemonic == crate::table::DISTANCE {
             return Ok((vec![Shape::Target { short: false }], None));
         }
         self.check_mnemonic(mnemonic, *place)?;

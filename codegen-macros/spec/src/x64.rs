@@ -4,7 +4,7 @@ use crate::instruction::{Instruction, Operand};
 use crate::mistake::Place;
 use crate::model::{Expression, Name, Statement};
 use crate::table::{Bank, Register, Target};
-pub use pathforth_table::x64::*;
+pub use pathforth_table::target::x64::*;
 
 pub const RETURN_POINTER: Register = Register::Fixed(Bank::Data, 4);
 pub const SHIFT_COUNT: Register = Register::Fixed(Bank::Data, 1);

@@ -1,12 +1,15 @@
 //! The variant table: what `build.rs` writes and the proc-macro reads.
 
 pub mod packed;
-pub mod x64;
+pub mod target;
 
 use serde::{Deserialize, Serialize};
 
 /// The most items of one stack that live in registers.
 pub const CACHE_SIZE: usize = 3;
+
+/// Stands in a form for four bytes that hold the distance of a jump from there to a label.
+pub const DISTANCE: &str = "distance";
 
 /// A register file, and the stack that is cached in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -29,6 +32,10 @@ pub struct Table {
     pub features: Vec<String>,
     /// Where each spec entry that made a pattern stands, as `file:line`.
     pub origins: Vec<String>,
+    /// The left shifts of an index that some address mode takes in.
+    pub index_shifts: Vec<i64>,
+    /// Some form takes an input from memory at an address that the program has worked out.
+    pub folds_fetches: bool,
 }
 
 impl Table {

@@ -5,8 +5,8 @@ use bytemuck::{Pod, Zeroable};
 /// Stands for "no operation" and "no register".
 pub const NONE: u8 = u8::MAX;
 /// Register codes from here on are homes: add the index of the operation that names the home.
-pub const DATA_HOME: u8 = 16;
-pub const FLOAT_HOME: u8 = 48;
+pub const DATA_HOME: u8 = 32;
+pub const FLOAT_HOME: u8 = 64;
 /// Target codes from here on are glue routines; those below are indices of operations.
 pub const GLUE_TARGET: u8 = 64;
 

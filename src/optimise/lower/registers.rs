@@ -1,9 +1,10 @@
 //! What the homes hold at some point. A live value that is in none of them is in its slot.
 
 use crate::optimise::graph::Value;
-use crate::table::{Bank, x64};
+use crate::table::Bank;
+use crate::target;
 
-const MOST_HOMES: usize = x64::HOMES[1].len();
+const MOST_HOMES: usize = target::HOMES[1].len();
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Home {
@@ -13,11 +14,11 @@ pub struct Home {
 
 impl Home {
     pub fn all(bank: Bank) -> impl DoubleEndedIterator<Item = Home> + ExactSizeIterator {
-        (0..x64::HOMES[bank as usize].len() as u8).map(move |number| Home { bank, number })
+        (0..target::HOMES[bank as usize].len() as u8).map(move |number| Home { bank, number })
     }
 
     pub fn survives_host_call(self) -> bool {
-        self.bank == Bank::Data && usize::from(self.number) >= x64::VOLATILE_HOMES
+        self.bank == Bank::Data && usize::from(self.number) >= target::VOLATILE_HOMES
     }
 }
 

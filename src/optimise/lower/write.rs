@@ -6,7 +6,7 @@ use super::trees::Trees;
 use crate::ir::Op;
 use crate::optimise::graph::{Graph, Kind, Origin, Value};
 use crate::runtime::{Area, Memory};
-use crate::table::{Bank, Prim};
+use crate::table::{Bank, FOLDS_FETCHES, INDEX_SHIFTS, Prim};
 use serde::{Deserialize, Serialize};
 
 const MOST_POOLED: usize = 1 << 14;
@@ -130,10 +130,11 @@ impl Writer<'_> {
         (self.trees.is_inner(value) && self.graph[value].is(prim)).then(|| &self.graph[value].operands[..])
     }
 
-    /// A leaf times the size of a cell.
+    /// A leaf times a scale that an address can have.
     fn is_scaled(&self, value: Value) -> bool {
         self.inner(value, Prim::SHIFT_LEFT).is_some_and(|operands| {
-            self.is_leaf(operands[0]) && self.graph.as_constant(operands[1]) == Some(3)
+            self.is_leaf(operands[0])
+                && self.graph.as_constant(operands[1]).is_some_and(|shift| INDEX_SHIFTS.contains(&shift))
         })
     }
 
@@ -152,6 +153,6 @@ impl Writer<'_> {
             self.is_leaf(address)
                 || self.graph.split_address(address).0.is_some_and(|base| self.is_leaf(base))
         };
-        self.is_leaf(value) || fetched.is_some_and(|operands| is_simple(operands[0]))
+        self.is_leaf(value) || (FOLDS_FETCHES && fetched.is_some_and(|operands| is_simple(operands[0])))
     }
 }

@@ -20,28 +20,3 @@ pub const LOCALS_POINTER: u8 = 15;
 
 /// The hand-written routines that a form can name as `glue.NAME`.
 pub const GLUE: [&str; 5] = ["host", "throw", "overflow", "compile", "leaf"];
-
-/// Stands for four bytes that hold the distance from their end to a label.
-pub const DISTANCE: &str = "distance";
-
-pub const SHORT_JUMP_BYTES: u32 = 2;
-
-/// Appends `count` bytes of the no-operations that Intel's manual recommends.
-pub fn pad(code: &mut Vec<u8>, mut count: usize) {
-    const NOPS: [&[u8]; 9] = [
-        &[0x90],
-        &[0x66, 0x90],
-        &[0x0F, 0x1F, 0],
-        &[0x0F, 0x1F, 0x40, 0],
-        &[0x0F, 0x1F, 0x44, 0, 0],
-        &[0x66, 0x0F, 0x1F, 0x44, 0, 0],
-        &[0x0F, 0x1F, 0x80, 0, 0, 0, 0],
-        &[0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0],
-        &[0x66, 0x0F, 0x1F, 0x84, 0, 0, 0, 0, 0],
-    ];
-    while count > 0 {
-        let nop = NOPS[count.min(NOPS.len()) - 1];
-        code.extend_from_slice(nop);
-        count -= nop.len();
-    }
-}
