@@ -1,42 +1,30 @@
-//! C in both directions. The C compiler that links Rust programs builds the other side.
+//! C in both directions. The other side is written in Rust, with C's calling convention.
 
 mod common;
 
 use common::{Folder, LEVELS, evaluate};
-use std::process::Command;
 
-/// A C type, a value at its edge in C, and the same value in Forth.
-type Sample = (&'static str, &'static str, &'static str);
+/// A C type, the same in Rust, and a value at its edge in Rust and in Forth.
+type Sample = (&'static str, &'static str, &'static str, &'static str);
 
 const TYPES: [Sample; 12] = [
-    ("signed char", "-128", "-128"),
-    ("unsigned char", "255", "255"),
-    ("short", "-32768", "-32768"),
-    ("uint16_t", "65535", "65535"),
-    ("int", "-2147483647", "-2147483647"),
-    ("unsigned", "4294967295u", "4294967295"),
-    ("long long", "-9223372036854775807", "-9223372036854775807"),
-    ("size_t", "-1ul", "-1"),
-    ("_Bool", "1", "1"),
-    ("const void *", "(void *) 0x123456789abc", "$123456789abc"),
-    ("float", "-1.25f", "-1.25e"),
-    ("double", "0.1", "0.1e"),
+    ("signed char", "i8", "-128", "-128"),
+    ("unsigned char", "u8", "255", "255"),
+    ("short", "i16", "-32768", "-32768"),
+    ("uint16_t", "u16", "65535", "65535"),
+    ("int", "i32", "-2147483647", "-2147483647"),
+    ("unsigned", "u32", "4294967295", "4294967295"),
+    ("long long", "i64", "-9223372036854775807", "-9223372036854775807"),
+    ("size_t", "usize", "usize::MAX", "-1"),
+    ("_Bool", "bool", "true", "1"),
+    ("const void *", "*const u8", "(0x123456789abc_usize as *const u8)", "$123456789abc"),
+    ("float", "f32", "-1.25", "-1.25e"),
+    ("double", "f64", "0.1", "0.1e"),
 ];
 
 fn with_library(source: &str) -> Folder {
     let folder = Folder::new();
-    folder.write("test.c", format!("#include <stddef.h>\n#include <stdint.h>\n{source}"));
-    let mut compiler = Command::new("cc");
-    compiler.current_dir(folder.path()).args([
-        "-O1",
-        "-shared",
-        "-fPIC",
-        "-pthread",
-        "test.c",
-        "-o",
-        "libtest.so",
-    ]);
-    common::finish(&mut compiler, "").success();
+    folder.build_library("libtest.so", source);
     folder
 }
 
@@ -48,7 +36,7 @@ fn run_with_library(folder: &Folder, level: &[&str], program: &str) -> common::R
 /// Each C function checks its arguments, and each driver passes the same ones to a callback.
 #[test]
 fn every_type_travels_in_every_place() {
-    let (mut c, mut forth, mut state) = (String::new(), String::from("variable good\n"), 1_u64);
+    let (mut library, mut forth, mut state) = (String::new(), String::from("variable good\n"), 1_u64);
     let mut pick = || {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         // A float more often than its share, so that those registers run out too.
@@ -59,7 +47,7 @@ fn every_type_travels_in_every_place() {
     let check =
         |value: &str| format!("{value} {} good @ and good !", if value.ends_with('e') { "f=" } else { "=" });
     for count in 0..40 {
-        let (parameters, (result, c_result, forth_result)) =
+        let (parameters, (result, rust_type, rust_result, forth_result)) =
             ((0..count).map(|_| pick()).collect::<Vec<_>>(), TYPES[count % TYPES.len()]);
         let join = |separator, each: &dyn Fn(usize, Sample) -> String| {
             parameters
@@ -74,21 +62,26 @@ fn every_type_travels_in_every_place() {
         } else {
             join(", ", &|index, kind| format!("{} a{index}", kind.0))
         };
-        let tests = join("", &|index, kind| format!("a{index} == {} && ", kind.1));
-        let values = join(", ", &|_, kind| kind.1.into());
-        c += &format!("{result} f{count}({list}) {{ return {tests} 1 ? {c_result} : 0; }}\n");
-        c += &format!("int drive{count}({result} (*f)({list})) {{ return f({values}) == {c_result}; }}\n");
-        let checks: Vec<_> = parameters.iter().rev().map(|kind| check(kind.2)).collect();
+        let tests = join("", &|index, kind| format!("a{index} == {} && ", kind.2));
+        let values = join(", ", &|_, kind| kind.2.into());
+        let rust_list = join(", ", &|index, kind| format!("a{index}: {}", kind.1));
+        library += &format!(
+            "#[no_mangle] extern fn f{count}({rust_list}) -> {rust_type} {{ assert!({tests} true); {rust_result} }}
+             #[no_mangle] extern fn drive{count}(f: extern fn({rust_list}) -> {rust_type}) -> i32 {{
+                 (f({values}) == {rust_result}) as i32
+             }}"
+        );
+        let checks: Vec<_> = parameters.iter().rev().map(|kind| check(kind.3)).collect();
         forth += &format!(
             "extern: {result} f{count}({list});\nextern: int drive{count}({result} (*f)({list}));\n\
              :noname {} {forth_result} ; callback: {result} back({list});\n\
              : test -1 good ! 3 0 do {} f{count} {} loop back drive{count} good @ and . depth . ; test\n",
             checks.join(" "),
-            join(" ", &|_, kind| kind.2.into()),
+            join(" ", &|_, kind| kind.3.into()),
             check(forth_result),
         );
     }
-    let folder = with_library(&c);
+    let folder = with_library(&library);
     for level in LEVELS {
         assert_eq!(run_with_library(&folder, level, &forth).success(), "1 0 ".repeat(40));
     }
@@ -96,7 +89,7 @@ fn every_type_travels_in_every_place() {
 
 #[test]
 fn integers_are_cut_to_their_declared_width() {
-    let folder = with_library("long same(long x) { return x; }");
+    let folder = with_library("#[no_mangle] extern fn same(x: i64) -> i64 { x }");
     let program = "aliasedextern: in long same(int8_t); aliasedextern: out unsigned short same(long);
                    aliasedextern: truth long same(bool);  $1FF in .  -1 out .  256 truth .";
     assert_eq!(run_with_library(&folder, &[], program).success(), "-1 65535 1 ");
@@ -113,7 +106,9 @@ fn variadic_calls_print_in_order_with_forth() {
 #[test]
 fn variables_type_names_and_long_declarations() {
     let folder = with_library(
-        "long counter = 5; char name[] = \"pathforth\"; long next(long by) { return counter += by; }",
+        r#"#[no_mangle] static mut counter: i64 = 5;
+           #[no_mangle] static name: [u8; 10] = *b"pathforth\0";
+           #[no_mangle] unsafe extern fn next(by: i64) -> i64 { counter += by; counter }"#,
     );
     let program = "extern: long counter;  extern: const char name[];  typedef: long step;\r
                    extern: extern step next( /* a comment;\n over lines */\n step by \\ and another\n );
@@ -124,7 +119,12 @@ fn variables_type_names_and_long_declarations() {
 #[test]
 fn a_throw_waits_until_c_has_returned() {
     let folder = with_library(
-        "int finished; int each(int (*f)(int)) { int sum = f(1); sum += f(2); sum += f(3); finished++; return sum; }",
+        "#[no_mangle] static mut finished: i32 = 0;
+         #[no_mangle] unsafe extern fn each(f: extern fn(i32) -> i32) -> i32 {
+             let sum = f(1) + f(2) + f(3);
+             finished += 1;
+             sum
+         }",
     );
     let program =
         "extern: int each(void *f);  extern: int finished;  defer action  ' action callback: int f(int);
@@ -143,8 +143,9 @@ fn a_throw_waits_until_c_has_returned() {
 #[test]
 fn a_callback_on_another_thread_is_refused() {
     let folder = with_library(
-        "#include <pthread.h>
-         void *elsewhere(void *(*f)(void *)) { pthread_t t; void *r; pthread_create(&t, 0, f, 0); pthread_join(t, &r); return r; }",
+        "#[no_mangle] extern fn elsewhere(f: extern fn(usize) -> usize) -> usize {
+             std::thread::spawn(move || f(0)).join().unwrap()
+         }",
     );
     let program = "extern: void *elsewhere(void *);  ' 1+ callback: void *f(void *);  f elsewhere .";
     let run = run_with_library(&folder, &[], program);

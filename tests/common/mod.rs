@@ -60,6 +60,14 @@ impl Folder {
         self
     }
 
+    /// Adds a shared library, made from Rust source so that the tests need no C compiler.
+    pub fn build_library(&self, name: &str, source: &str) -> &Folder {
+        let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        compiler.args(["-", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow", "-Copt-level=1"]);
+        finish(compiler.arg("-Cstrip=symbols").arg("-o").arg(self.path().join(name)), source).success();
+        self
+    }
+
     /// A `pathforth` command that starts in this folder.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_pathforth"));

@@ -52,6 +52,7 @@ fn in_browser(source: &str, word: &str, dark: bool) -> Value {
 }
 
 #[test]
+#[ignore = "needs chromium; .ci/run runs it"]
 fn names_stay_text_in_a_light_browser() {
     let source = "create <b>&amp;\n: </title><i> <# <b>&amp; holds 0. #> ;";
     let found = in_browser(source, "</title><i>", false);
@@ -61,6 +62,7 @@ fn names_stay_text_in_a_light_browser() {
 }
 
 #[test]
+#[ignore = "needs chromium; .ci/run runs it"]
 fn two_hundred_words_fit_a_dark_browser() {
     let body: String =
         (0..20).map(|n| format!("over {n} + c@ dup if rot xor swap else drop then\n")).collect();
