@@ -48,6 +48,8 @@ pub struct Word {
     pub list: ListId,
     pub immediate: bool,
     pub compile_only: bool,
+    /// The slow path of some built-in word: it is never inlined, and code that calls it counts as rare.
+    pub seldom: bool,
     /// Its xt has been given to the program, so EXECUTE may reach it.
     pub taken: bool,
     /// It or something that it calls uses the return stack.
@@ -72,6 +74,7 @@ impl Word {
             list,
             immediate: false,
             compile_only: false,
+            seldom: false,
             taken: false,
             compilation: None,
             optimizer: None,

@@ -140,68 +140,8 @@
 : faxpy ( addr1 n1 addr2 n2 u -- ) ( F: r -- )
     0 ?do fdup fourth f@ f* over f+! 2swap tuck + swap 2swap tuck + swap loop 2drop 2drop fdrop ;
 
-\ The sine of an angle in radians.
-: fsin ( F: r1 -- r2 ) (leaf,) sin ;
-
-\ The cosine of an angle in radians.
-: fcos ( F: r1 -- r2 ) (leaf,) cos ;
-
-\ The tangent of an angle in radians.
-: ftan ( F: r1 -- r2 ) (leaf,) tan ;
-
-\ The angle that has this sine.
-: fasin ( F: r1 -- r2 ) (leaf,) asin ;
-
-\ The angle that has this cosine.
-: facos ( F: r1 -- r2 ) (leaf,) acos ;
-
-\ The angle that has this tangent.
-: fatan ( F: r1 -- r2 ) (leaf,) atan ;
-
-\ The angle of the point with y = r1 and x = r2.
-: fatan2 ( F: r1 r2 -- r3 ) (leaf,) atan2 ;
-
-\ The hyperbolic sine.
-: fsinh ( F: r1 -- r2 ) (leaf,) sinh ;
-
-\ The hyperbolic cosine.
-: fcosh ( F: r1 -- r2 ) (leaf,) cosh ;
-
-\ The hyperbolic tangent.
-: ftanh ( F: r1 -- r2 ) (leaf,) tanh ;
-
-\ The inverse hyperbolic sine.
-: fasinh ( F: r1 -- r2 ) (leaf,) asinh ;
-
-\ The inverse hyperbolic cosine.
-: facosh ( F: r1 -- r2 ) (leaf,) acosh ;
-
-\ The inverse hyperbolic tangent.
-: fatanh ( F: r1 -- r2 ) (leaf,) atanh ;
-
-\ e to the power r1.
-: fexp ( F: r1 -- r2 ) (leaf,) exp ;
-
-\ e to the power r1, less one; exact near zero.
-: fexpm1 ( F: r1 -- r2 ) (leaf,) expm1 ;
-
-\ The natural logarithm.
-: fln ( F: r1 -- r2 ) (leaf,) log ;
-
-\ The natural logarithm of r1 plus one; exact near zero.
-: flnp1 ( F: r1 -- r2 ) (leaf,) log1p ;
-
-\ The logarithm to base ten.
-: flog ( F: r1 -- r2 ) (leaf,) log10 ;
-
-\ Ten to the power r1.
-: falog ( F: r1 -- r2 ) (leaf,) exp10 ;
-
-\ r1 to the power r2.
-: f** ( F: r1 r2 -- r3 ) (leaf,) pow ;
-
 \ r1 with the sign of r2.
-: fcopysign ( F: r1 r2 -- r3 ) (leaf,) copysign ;
+: fcopysign ( F: r1 r2 -- r3 ) (f>bits) (f>bits) swap $7FFFFFFFFFFFFFFF mux (bits>f) ;
 
 \ The sine and the cosine.
 : fsincos ( F: r1 -- r2 r3 ) fdup fsin fswap fcos ;

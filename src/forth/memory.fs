@@ -1,8 +1,8 @@
 \ Reserve u bytes on the heap.
-: allocate ( u -- addr ior ) (leaf,) allocate dup if 0 else -59 then ;
+: allocate ( u -- addr ior ) (allocate) dup if 0 else -59 then ;
 
 \ Give a block back to the heap. Zero is ignored.
-: free ( addr -- ior ) (leaf,) free -60 and ;
+: free ( addr -- ior ) (free) -60 and ;
 
 \ The null pointer.
 0 constant nil

@@ -8,16 +8,18 @@
 //! : double ( n -- n2 ) 2* ;      : (helper) ( -- ) ... ; immediate     variable counter
 //! ```
 //!
-//! `N constant NAME` and `N buffer: NAME` work too. A colon definition is read when it is first
+//! `N constant NAME`, `N buffer: NAME` and a field's `N offset: NAME` work too, and for what each task
+//! has, `user NAME` and `N user-buffer: NAME`. `seldom` after the `;` marks a slow path. A colon definition is read when it is first
 //! looked up, in decimal and with only built-in words visible, so start-up does not pay for it.
 //! It must define no other word, not even a quotation or a DOES> part.
 
+use super::number::{self, Number};
 use super::sources::line_at;
 use super::{SourceKind, System};
 use crate::dictionary::{Effect, ListId, Meaning, Word};
 use crate::forth::BuiltinSource;
-use crate::ir::{Position, WordId};
-use crate::runtime::{Area, Bytes, Cell, ImageReader, ImageWriter, Outcome, Task, User};
+use crate::ir::{Op, Position, WordId};
+use crate::runtime::{Area, Bytes, Cell, CellFunction, ImageReader, ImageWriter, Leaf, Outcome, Task, User};
 use crate::table::Prim;
 use std::io;
 use std::panic::Location;
@@ -41,6 +43,7 @@ pub struct WordSet {
 pub(super) enum Action {
     OnSystem(Function),
     OnTask(fn(&mut Task) -> Outcome),
+    Leaf(Leaf),
     Variable(Cell),
     UserVariable(User),
 }
@@ -119,6 +122,69 @@ pub const fn task_word(
     declare(name, comment, effect, doc, Action::OnTask(run))
 }
 
+/// Declares a word that takes up to three cells and gives one, and changes no memory.
+#[track_caller]
+pub const fn reading_leaf(
+    name: &'static str,
+    comment: &'static str,
+    inputs: u8,
+    doc: &'static str,
+    run: CellFunction,
+) -> Builtin {
+    declare(name, comment, cells(inputs, 1), doc, Action::Leaf(Leaf::Reading(run)))
+}
+
+/// As [`reading_leaf`], for one that may change memory.
+#[track_caller]
+pub const fn writing_leaf(
+    name: &'static str,
+    comment: &'static str,
+    inputs: u8,
+    doc: &'static str,
+    run: CellFunction,
+) -> Builtin {
+    declare(name, comment, cells(inputs, 1), doc, Action::Leaf(Leaf::Writing(run)))
+}
+
+/// Declares a function of one float.
+#[track_caller]
+pub const fn float_leaf(name: &'static str, doc: &'static str, run: extern "C" fn(f64) -> f64) -> Builtin {
+    declare(name, "( F: r1 -- r2 )", cells_and_floats([0, 0], [1, 1]), doc, Action::Leaf(Leaf::Float(run)))
+}
+
+/// Declares a function of two floats.
+#[track_caller]
+pub const fn two_float_leaf(
+    name: &'static str,
+    doc: &'static str,
+    run: extern "C" fn(f64, f64) -> f64,
+) -> Builtin {
+    declare(
+        name,
+        "( F: r1 r2 -- r3 )",
+        cells_and_floats([0, 0], [2, 1]),
+        doc,
+        Action::Leaf(Leaf::TwoFloats(run)),
+    )
+}
+
+/// The definition of a word that calls the leaf with this number.
+fn leaf_call(leaf: Leaf, number: usize, inputs: usize) -> Vec<Op> {
+    let as_float = |index| if index < inputs { Prim::BITS_TO_FLOAT } else { Prim::FLOAT_LIT };
+    let cells = || {
+        let first = (inputs == 0).then_some(Prim::LIT);
+        [as_float(2), as_float(1)].into_iter().chain(first).map(|prim| Op::new(prim, 0)).collect()
+    };
+    let (mut ops, call) = match leaf {
+        Leaf::Reading(_) => (cells(), Prim::READING_LEAF),
+        Leaf::Writing(_) => (cells(), Prim::LEAF),
+        Leaf::Float(_) => (vec![Op::new(Prim::FLOAT_LIT, 0)], Prim::FLOAT_LEAF),
+        Leaf::TwoFloats(_) => (Vec::new(), Prim::FLOAT_LEAF),
+    };
+    ops.extend([Op::new(Prim::LIT, number as i64), Op::new(call, 0), Op::new(Prim::EXIT, 0)]);
+    ops
+}
+
 /// Declares a word that gives the address of a variable which Rust uses too.
 #[track_caller]
 pub const fn variable(name: &'static str, cell: Cell, doc: &'static str) -> Builtin {
@@ -132,6 +198,10 @@ pub const fn user_variable(name: &'static str, cell: User, doc: &'static str) ->
 }
 
 impl Builtin {
+    fn leaf_address(&self) -> usize {
+        if let Action::Leaf(leaf) = self.action { leaf.address() } else { 0 }
+    }
+
     pub const fn immediate(self) -> Builtin {
         Builtin { immediate: true, ..self }
     }
@@ -150,6 +220,8 @@ impl Builtin {
 #[derive(Default)]
 pub struct Builtins {
     hosts: Vec<&'static Builtin>,
+    /// For each of `hosts`, the address of its function if it is a leaf.
+    pub(super) leaves: Vec<usize>,
     /// The word that each of `hosts` became.
     host_words: Vec<WordId>,
     /// Each set with its first word; the primitives come before them all.
@@ -165,7 +237,7 @@ impl Builtins {
     }
 
     pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
-        let Builtins { hosts: _, reading: _, host_words, sets, count, question_dup } = self;
+        let Builtins { hosts: _, leaves: _, reading: _, host_words, sets, count, question_dup } = self;
         let firsts: Vec<_> = sets.iter().map(|&(_, first)| first).collect();
         image.value(&(firsts, host_words, count, question_dup))
     }
@@ -182,6 +254,7 @@ impl Builtins {
         let with_compilation =
             |builtin| std::iter::successors(Some(builtin), |each: &&Builtin| each.compilation);
         self.hosts = sets.iter().flat_map(|set| set.words).flat_map(with_compilation).collect();
+        self.leaves = self.hosts.iter().map(|builtin| builtin.leaf_address()).collect();
         Ok(())
     }
 
@@ -261,11 +334,13 @@ impl System {
                 Meaning::Created { body: self.machine.memory.address_of(cell), action: None }
             }
             Action::UserVariable(cell) => Meaning::Created { body: self.user_address(cell), action: None },
+            Action::Leaf(_) => Meaning::Unread,
             Action::OnSystem(_) | Action::OnTask(_) => {
                 Meaning::Host(self.builtins.hosts.len() as u32, builtin.effect)
             }
         };
         self.builtins.hosts.push(builtin);
+        self.builtins.leaves.push(builtin.leaf_address());
         self.builtins.host_words.push(WordId(self.dictionary.count() as u32));
         let word = self.add_builtin(
             name.as_bytes(),
@@ -283,6 +358,8 @@ impl System {
 
     fn add_source(&mut self, name: &str, text: &'static [u8]) -> Outcome {
         let file = self.sources.add(&Path::new("<pathforth>").join(name), text.into(), 1);
+        // The primitives are the first words, in the order of their numbers.
+        let add = Some(WordId(Prim::ADD.number().into()));
         let (mut next, mut internal) = (0, false);
         while next < text.len() {
             let (position, line);
@@ -295,17 +372,20 @@ impl System {
             let mut tokens = line.split(|&byte| byte == b' ');
             let mut token = || tokens.next().unwrap_or_default();
             let (first, second) = (token(), token());
-            let buffer = |size: i64| {
-                let body = self.machine.memory.take_aligned(Area::System, size as usize)?;
+            let buffer = |area: Area, size: i64| {
+                let body = self.machine.memory.take_aligned(area, size as usize)?;
                 Outcome::Ok(Meaning::Created { body, action: None })
             };
-            let (name, meaning) = match (first, second, super::number::integer(first, 10)) {
+            let (name, meaning) = match (first, second, number::integer(first, 10)) {
                 (b":", name, _) => (name, Meaning::Unread),
-                (b"variable", name, _) => (name, buffer(8)?),
-                (_, b"buffer:", Some(super::number::Number::Single(size))) => (token(), buffer(size)?),
-                (_, b"constant", Some(super::number::Number::Single(value))) => {
-                    (token(), Meaning::Constant(value))
+                (b"variable", name, _) => (name, buffer(Area::System, 8)?),
+                (b"user", name, _) => (name, buffer(Area::User, 8)?),
+                (_, b"buffer:", Some(Number::Single(size))) => (token(), buffer(Area::System, size)?),
+                (_, b"user-buffer:", Some(Number::Single(size))) => (token(), buffer(Area::User, size)?),
+                (_, b"offset:", Some(Number::Single(body))) => {
+                    (token(), Meaning::Created { body, action: add })
                 }
+                (_, b"constant", Some(Number::Single(value))) => (token(), Meaning::Constant(value)),
                 _ => panic!("{name} has a line that starts no definition: {}", line.escape_ascii()),
             };
             self.add_builtin(name, meaning, std::mem::take(&mut internal), position)?;
@@ -337,6 +417,14 @@ impl System {
 
     #[cold]
     pub(super) fn read_builtin(&mut self, word: WordId) -> Outcome {
+        if let Ok(number) = self.builtins.host_words.binary_search(&word)
+            && let Builtin { action: Action::Leaf(leaf), effect: Some(effect), .. } =
+                self.builtins.hosts[number]
+        {
+            self.dictionary[word].meaning =
+                Meaning::Colon(leaf_call(*leaf, number, effect.inputs[0].into()).into());
+            return Ok(());
+        }
         let (file, start) =
             self.sources.find(self.dictionary[word].position).expect("built-in source is kept");
         let (state, base) = (self.get(Cell::State), self.user(User::Base));

@@ -170,6 +170,11 @@ impl Host for System {
     }
 
     #[inline]
+    fn leaves(&self) -> &[usize] {
+        &self.builtins.leaves
+    }
+
+    #[inline]
     fn run_word(&mut self, word: u32) -> Outcome {
         let Some(&Meaning::Host(index, effect)) = self.dictionary.get(WordId(word)).map(|word| &word.meaning)
         else {
@@ -180,7 +185,7 @@ impl Host for System {
         let outcome = match self.builtins.host(index).action {
             Action::OnSystem(run) => run(self),
             Action::OnTask(run) => run(&mut self.task),
-            Action::Variable(_) | Action::UserVariable(_) => unreachable!("a variable is no host word"),
+            _ => unreachable!("no other kind becomes a host word"),
         };
         if let (Some(before), Some(effect), Ok(())) = (before, effect, outcome) {
             // Optimised callers rely on the declared effect.

@@ -56,7 +56,7 @@ impl Stores {
     pub fn of_loop(graph: &Graph, flow: &Flow, index: usize) -> Stores {
         let nodes = flow.blocks_of(index).flat_map(|block| &graph[block].code);
         let changes = nodes.filter(|&&node| {
-            graph[node].is_call() || (graph[node].address().is_some() && !graph[node].is_fetch())
+            graph[node].may_write_anywhere() || (graph[node].address().is_some() && !graph[node].is_fetch())
         });
         Stores(changes.map(|&node| Span::of(graph, node).filter(|span| span.base.is_none())).collect())
     }
@@ -110,7 +110,7 @@ impl Fetches {
 
     /// Notes what a node does to memory. For a fetch, gives its value if that is known.
     pub fn visit(&mut self, graph: &Graph, node: Value) -> Option<Value> {
-        if graph[node].is_call() {
+        if graph[node].may_write_anywhere() {
             self.facts.clear();
         }
         let span = Span::of(graph, node)?;

@@ -109,14 +109,22 @@ impl Node {
         Some(self.operands[usize::from(prim.inputs[0]) - 1])
     }
 
-    /// It runs other code, which may change any memory and overwrite homes.
+    /// It runs other code, which may overwrite homes.
     pub fn is_call(&self) -> bool {
         matches!(self.prim(), Some(Prim::CALL | Prim::CALL_DIRECT | Prim::EXECUTE)) || self.calls_host()
     }
 
     /// What it calls keeps to the System V ABI, and so spares some homes.
     pub fn calls_host(&self) -> bool {
-        matches!(self.prim(), Some(Prim::HOST | Prim::LEAF | Prim::FLOAT_LEAF))
+        matches!(
+            self.prim(),
+            Some(Prim::HOST | Prim::LEAF | Prim::READING_LEAF | Prim::FLOAT_LEAF | Prim::KERNEL)
+        )
+    }
+
+    /// It runs other code, which may change any memory.
+    pub fn may_write_anywhere(&self) -> bool {
+        self.is_call() && !matches!(self.prim(), Some(Prim::READING_LEAF | Prim::FLOAT_LEAF))
     }
 
     pub fn is_exit(&self) -> bool {

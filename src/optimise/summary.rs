@@ -140,7 +140,9 @@ impl Summaries {
                 Some(&Meaning::Host(_, effect)) => of_call(effect, true),
                 _ => of_call(None, true),
             },
-            Prim::EXIT | Prim::THROW | Prim::LEAF | Prim::FLOAT_LEAF => plain,
+            Prim::EXIT | Prim::THROW | Prim::LEAF | Prim::READING_LEAF | Prim::FLOAT_LEAF | Prim::KERNEL => {
+                plain
+            }
             _ if executes(op) => reaching(Step { known: false, ..plain }, self.indirect_reach, 0),
             _ => Step { known: !spelled(op, |prim| prim.traits.boundary != Boundary::Anywhere), ..plain },
         }
@@ -157,6 +159,9 @@ impl Summaries {
                 !spelled(op, needs_real_stacks) && called.is_none_or(|called| called.reach == 0);
             summary.regular &= !executes(op) || self.indirect_reach == 0;
             summary.weight = summary.weight.saturating_add(weight(op, called));
+        }
+        if dictionary[word].seldom {
+            summary.weight = u32::MAX;
         }
         // A recursive word is first taken never to return, then to do what that showed, and so on.
         summary.effect = Some(Effect::default());
@@ -220,6 +225,8 @@ fn needs_real_stacks(prim: Prim) -> bool {
         Prim::CALL
         | Prim::HOST
         | Prim::LEAF
+        | Prim::READING_LEAF
+        | Prim::KERNEL
         | Prim::FLOAT_LEAF
         | Prim::EXECUTE
         | Prim::EXIT
@@ -254,7 +261,7 @@ pub fn weight(op: &Op, called: Option<Summary>) -> u32 {
         Prim::CALL => called
             .filter(|called| called.regular && called.weight <= LIGHT)
             .map_or(4, |called| called.weight + 1),
-        Prim::HOST => 4,
+        Prim::HOST | Prim::LEAF | Prim::READING_LEAF => 4,
         Prim::EXECUTE | Prim::PERFORM => 8,
         Prim::BRANCH_IF_ZERO | Prim::BRANCH_IF_NONZERO => 1,
         prim => u32::from(

@@ -23,6 +23,8 @@ pub struct Unwind {
 /// The system that native code calls back into.
 pub trait Host: Sized {
     fn task(&mut self) -> &mut Task;
+    /// The address of each [`Leaf`](super::Leaf), by its number.
+    fn leaves(&self) -> &[usize];
     fn run_word(&mut self, word: u32) -> Outcome;
     /// Compiles the entry or the hot code that `token` stands for, and gives its address.
     fn compile(&mut self, token: i64) -> Outcome<usize>;
@@ -56,7 +58,7 @@ impl Task {
         registers.call_host.set(call_host::<H> as *const () as usize);
         registers.call_compiler.set(call_compiler::<H> as *const () as usize);
         registers.task.set(&raw mut *host.task() as usize);
-        registers.leaves.set(super::leaves::ADDRESSES.as_ptr() as usize);
+        registers.leaves.set(host.leaves().as_ptr() as usize);
         let stacks = [&registers.data, &registers.floats, &registers.locals];
         let pointers = stacks.map(Stack::pointer);
         let _active = Activation::new(&layout);

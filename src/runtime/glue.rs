@@ -75,8 +75,9 @@ pub fn assemble(
     let mut writer =
         Writer { handler, first_header, top_is_cached: canonical.0 == 1, ..Writer::new(base, registers) };
     let enter = writer.routine(Writer::enter).start;
-    let routines = [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf]
-        .map(|each| writer.routine(each).start);
+    let routines =
+        [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf, Writer::kernel]
+            .map(|each| writer.routine(each).start);
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
     glue!(writer.out; xor eax, eax; ret);
@@ -195,27 +196,38 @@ impl Writer {
         glue!(self.out; test rax, rax; jnz ->unwind; ret);
     }
 
-    /// Calls the function whose number is in rax, with rdx or with xmm0 and xmm1.
+    /// Calls the function whose number is in rax: with xmm0 and xmm1, or with the task, rdx and their bits.
     fn leaf(&mut self) {
         glue!(self.out
-            ; mov rdi, rdx
-            ; mov rdx, QWORD self.registers
-            ; mov rcx, rsp
-            ; movq rsi, Rx(LP)
-            ; mov rsp, [rdx + field!(rust_stack)]
-            ; push rcx
-            ; push rsi
+            ; mov rsi, rdx
+            ; movq rdx, xmm1
+            ; movq rcx, xmm0
+            ; mov rdi, QWORD self.registers
+            ; mov r9, rsp
+            ; mov rsp, [rdi + field!(rust_stack)]
+            ; push r9
+            ; movq r9, Rx(LP)
+            ; push r9
             ; push Rq(SP)
             ; push Rq(FP)
-            ; mov rsi, [rdx + field!(task)]
-            ; mov rcx, [rdx + field!(leaves)]
-            ; call QWORD [rcx + rax * 8]
+            ; mov r9, [rdi + field!(leaves)]
+            ; mov rdi, [rdi + field!(task)]
+            ; call QWORD [r9 + rax * 8]
             ; pop Rq(FP)
             ; pop Rq(SP)
             ; movq Rx(LP), QWORD [rsp]
             ; mov rsp, [rsp + 8]
             ; ret
         );
+    }
+
+    /// Makes the system call that rax points to. The kernel takes r10 and overwrites r11.
+    fn kernel(&mut self) {
+        glue!(self.out; push Rq(SP); push Rq(FP));
+        for (register, offset) in [7u8, 6, 2, 10, 8, 9].into_iter().zip((8..).step_by(8)) {
+            glue!(self.out; mov Rq(register), [rax + offset]);
+        }
+        glue!(self.out; mov rax, [rax]; syscall; pop Rq(FP); pop Rq(SP); ret);
     }
 
     fn throw(&mut self) {

@@ -1,55 +1,62 @@
-//! Functions that compiled code calls with their arguments in registers: the heap's, and the C library's
-//! for floats. They cannot throw or run Forth code, so a call need not save the machine for them.
+//! Plain functions that compiled code calls with their arguments in registers.
+//!
+//! They cannot throw or run Forth code, so a call need not save the machine for them. One that can
+//! fail gives the negative code, for the Forth around it to throw.
 
+use super::Outcome;
 use super::task::Task;
 
-// SAFETY: these are the prototypes in <math.h>, and each is defined for every argument.
-unsafe extern "C" {
-    safe fn atan2(y: f64, x: f64) -> f64;
-    safe fn pow(base: f64, exponent: f64) -> f64;
-    safe fn copysign(magnitude: f64, sign: f64) -> f64;
-}
-
-/// Lists the functions once, for their names and for their addresses.
-macro_rules! leaves {
-    (cells: $($cell:ident)*; floats: $($unary:ident)*; two_floats: $($binary:ident)*;) => {
-        // SAFETY: as above.
-        unsafe extern "C" {
-            $(safe fn $unary(value: f64) -> f64;)*
-        }
-
-        /// Each function's name and kind. Its index here is the number by which it is called.
-        pub const LEAVES: &[(&str, Leaf)] = &[
-            $((stringify!($cell), Leaf::Cell),)*
-            $((stringify!($unary), Leaf::Float),)*
-            $((stringify!($binary), Leaf::TwoFloats),)*
-        ];
-
-        pub(super) const ADDRESSES: &[*const ()] =
-            &[$($cell as *const (),)* $($unary as *const (),)* $($binary as *const (),)*];
-    };
-}
-
-/// What a function takes. It gives one item of the same stack.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Leaf {
-    Cell,
-    Float,
-    TwoFloats,
+    /// Changes no memory that Forth can see, so what has been fetched stays good across it.
+    Reading(CellFunction),
+    Writing(CellFunction),
+    Float(extern "C" fn(f64) -> f64),
+    TwoFloats(extern "C" fn(f64, f64) -> f64),
 }
 
-leaves! {
-    cells: allocate free;
-    floats: sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp expm1 exp10 log log1p log10;
-    two_floats: atan2 pow copysign;
+/// Gives one cell. Where it has fewer than three inputs, zeros follow them.
+pub type CellFunction = extern "C" fn(&mut Task, i64, i64, i64) -> i64;
+
+impl Leaf {
+    pub fn address(self) -> usize {
+        match self {
+            Leaf::Reading(function) | Leaf::Writing(function) => function as usize,
+            Leaf::Float(function) => function as usize,
+            Leaf::TwoFloats(function) => function as usize,
+        }
+    }
 }
 
-/// Zero if there is no room.
-extern "C" fn allocate(size: usize, task: &Task) -> usize {
-    task.memory.heap().allocate(size).unwrap_or(0)
+/// The cell that a leaf gives for a result which is not negative, or for an error.
+#[inline]
+pub fn result_or_code(outcome: Outcome<i64>) -> i64 {
+    outcome.unwrap_or_else(|throw| throw.code)
 }
 
-/// A flag that is true if no block starts at `address`.
-extern "C" fn free(address: usize, task: &Task) -> i64 {
-    -i64::from(task.memory.heap().free(address).is_none() && address != 0)
+/// The C library's functions on floats.
+pub mod math {
+    // SAFETY: these are the prototypes in <math.h>, and each is defined for every argument.
+    unsafe extern "C" {
+        pub safe fn sin(value: f64) -> f64;
+        pub safe fn cos(value: f64) -> f64;
+        pub safe fn tan(value: f64) -> f64;
+        pub safe fn asin(value: f64) -> f64;
+        pub safe fn acos(value: f64) -> f64;
+        pub safe fn atan(value: f64) -> f64;
+        pub safe fn sinh(value: f64) -> f64;
+        pub safe fn cosh(value: f64) -> f64;
+        pub safe fn tanh(value: f64) -> f64;
+        pub safe fn asinh(value: f64) -> f64;
+        pub safe fn acosh(value: f64) -> f64;
+        pub safe fn atanh(value: f64) -> f64;
+        pub safe fn exp(value: f64) -> f64;
+        pub safe fn expm1(value: f64) -> f64;
+        pub safe fn exp10(value: f64) -> f64;
+        pub safe fn log(value: f64) -> f64;
+        pub safe fn log1p(value: f64) -> f64;
+        pub safe fn log10(value: f64) -> f64;
+        pub safe fn atan2(y: f64, x: f64) -> f64;
+        pub safe fn pow(base: f64, exponent: f64) -> f64;
+    }
 }

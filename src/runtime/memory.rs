@@ -82,7 +82,7 @@ pub enum Area {
 }
 
 const CELL_BYTES: usize = 512;
-const USER_BYTES: usize = 2048;
+const USER_BYTES: usize = 8192;
 /// What the cells of [`User`] may take.
 const USER_CELL_BYTES: usize = 256;
 const AREA_SIZES: [usize; 6] = [

@@ -26,7 +26,7 @@ pub use code_space::CodeSpace;
 pub use entry::{Host, Thrown, Unwind};
 pub use foreign::{CStdout, Library};
 pub use image::{ImageReader, ImageWriter, damaged};
-pub use leaves::{LEAVES, Leaf};
+pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use machine::{Machine, Sizes};
 pub use mapping::Mapping;
 pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory, User};

@@ -4,7 +4,7 @@ use super::Builder;
 use super::path::Path;
 use crate::dictionary::{Effect, Meaning};
 use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
-use crate::optimise::graph::{Kind, Values};
+use crate::optimise::graph::{BlockId, Kind, Values};
 use crate::runtime::Throw;
 use crate::table::{Bank, Prim};
 
@@ -34,6 +34,9 @@ impl Builder<'_, '_> {
         let summary = self.program.summaries.known(word);
         if self.should_inline(&path, word, summary) {
             return self.inline(path, word);
+        }
+        if self.program.dictionary[word].seldom && path.block != BlockId::ENTRY {
+            self.graph[path.block].rare = true;
         }
         let direct = summary.direct().is_some();
         let kind =

@@ -3,7 +3,7 @@
 use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
 use crate::interpreter::{Local, LocalKind, System, number};
-use crate::runtime::{Cell, LEAVES, Leaf, Outcome, Throw, User};
+use crate::runtime::{Cell, Outcome, Throw, User};
 use crate::table::Prim;
 
 pub static WORDS: WordSet = WordSet {
@@ -96,25 +96,6 @@ pub static WORDS: WordSet = WordSet {
             let word = forth.compiler.defining().ok_or(Throw::COMPILE_ONLY)?;
             forth.compile_plainly(word)
         })
-        .compile_only(),
-        word(
-            "(leaf,)",
-            "( C: \"name\" -- )",
-            VARIES,
-            "Internal: compile a call of the runtime's function of this name.",
-            |forth| {
-                let name = forth.expect_name()?;
-                let (number, (_, kind)) = (0..)
-                    .zip(LEAVES)
-                    .find(|(_, leaf)| leaf.0.as_bytes() == &*name)
-                    .ok_or(Throw::UNDEFINED)?;
-                if *kind == Leaf::Float {
-                    forth.compile_builtin("fdup")?;
-                }
-                forth.compile_literal(number)?;
-                forth.compile(if *kind == Leaf::Cell { Prim::LEAF } else { Prim::FLOAT_LEAF }, 0)
-            },
-        )
         .compile_only(),
         word("(pick,)", "( ... xt -- ... )", VARIES, "Internal: compile PICK.", |forth| {
             counted_shuffle(forth, &[Prim::DUP, Prim::OVER, Prim::THIRD, Prim::FOURTH].map(Some))

@@ -52,6 +52,9 @@ pub static WORDS: WordSet = WordSet {
             let [address, length, byte] = forth.pop_all()?;
             forth.machine.memory.bytes_mut(address, length).map(|bytes| bytes.fill(byte as u8))
         }),
+        word("seldom", "( -- )", cells(0, 0), "Internal: mark the latest word as a slow path.", |forth| {
+            forth.change_latest(|word| word.seldom = true)
+        }),
         word("bye", "( -- )", cells(0, 0), "End the program with status 0.", |forth| {
             Err(forth.leave(Leaving::Bye(0)))
         }),

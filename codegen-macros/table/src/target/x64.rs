@@ -19,4 +19,4 @@ pub const STACK_POINTERS: [u8; 2] = [10, 11];
 pub const LOCALS_POINTER: u8 = 15;
 
 /// The hand-written routines that a form can name as `glue.NAME`.
-pub const GLUE: [&str; 5] = ["host", "throw", "overflow", "compile", "leaf"];
+pub const GLUE: [&str; 6] = ["host", "throw", "overflow", "compile", "leaf", "kernel"];
