@@ -2,6 +2,7 @@
 
 use pathforth::interpreter::{Report, System};
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
@@ -15,4 +16,15 @@ pub fn show(forth: &mut System, report: &Report) {
     let start = if shares_screen && std::mem::take(&mut forth.console.line_is_open) { "\n" } else { "" };
     let text = forth.render(report, wants_colour(&io::stderr()));
     let _ = io::stderr().write_all(format!("{start}{text}\n").as_bytes());
+}
+
+/// The exit status of a command whose work was to print something.
+pub fn status(written: io::Result<()>) -> ExitCode {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: cannot write to standard output: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
 }

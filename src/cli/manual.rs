@@ -1,13 +1,14 @@
 //! Shell completions and the man page, both made from the argument parser.
 
-use super::options::Options;
+use super::command_line::CommandLine;
+use super::errors::status;
 use clap::CommandFactory;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 pub fn completions(shell: clap_complete::Shell) -> ExitCode {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Options::command(), "pathforth", &mut script);
+    clap_complete::generate(shell, &mut CommandLine::command(), "pathforth", &mut script);
     status(io::stdout().write_all(&script))
 }
 
@@ -17,7 +18,7 @@ pub fn page() -> ExitCode {
 
 /// One page holds the subcommands too, so that there is only one file to install.
 fn write_page(out: &mut dyn Write) -> io::Result<()> {
-    let mut command = Options::command();
+    let mut command = CommandLine::command();
     command.build();
     let page = clap_mangen::Man::new(command.clone());
     page.render_title(out)?;
@@ -34,14 +35,4 @@ fn write_page(out: &mut dyn Write) -> io::Result<()> {
         out.write_all(String::from_utf8_lossy(&text).replace("\n.SH ", "\n.SS ").as_bytes())?;
     }
     Ok(())
-}
-
-pub fn status(written: io::Result<()>) -> ExitCode {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            eprintln!("error: cannot write to standard output: {error}");
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
-    }
 }

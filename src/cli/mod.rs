@@ -1,6 +1,7 @@
 //! The command line.
 
 mod build;
+mod command_line;
 mod errors;
 mod executable;
 mod manual;
@@ -11,16 +12,16 @@ mod run;
 mod views;
 
 use clap::Parser;
-use options::{Command, Options};
+use command_line::{Command, CommandLine};
 use std::process::ExitCode;
 
 pub fn main() -> ExitCode {
     if let Some(image) = executable::own_image() {
         return executable::run(image);
     }
-    let options = Options::parse();
-    match &options.command {
-        None => run::run(&options),
+    let command_line = CommandLine::parse();
+    match &command_line.command {
+        None => run::run(&command_line.system, &command_line.arguments()),
         Some(Command::Build(build)) => build::run(build),
         Some(Command::View(command)) => views::run(command),
         Some(Command::Completions { shell }) => manual::completions(*shell),

@@ -1,61 +1,10 @@
-//! The subcommands, and the options that come before the first file.
+//! The options that say how the Forth system is set up.
 
-use clap::Parser;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use pathforth::native::{Level, Settings};
 use pathforth::optimise::{Pass, Passes};
 use pathforth::runtime::Sizes;
 use pathforth::select::Limits;
-use std::ffi::OsString;
-
-/// A native-code Forth compiler.
-///
-/// Arguments are handled from left to right: a FILE is included, and `-e CODE` is interpreted.
-/// Standard input is then interpreted, unless `bye` has run. A file that is named like a
-/// command runs as `./NAME`.
-#[derive(Parser)]
-#[command(
-    name = "pathforth",
-    version,
-    args_conflicts_with_subcommands = true,
-    disable_help_subcommand = true
-)]
-#[command(override_usage = "pathforth [OPTIONS] [FILE | -e CODE]...\n       pathforth COMMAND ...")]
-pub struct Options {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-
-    #[command(flatten)]
-    pub system: SystemOptions,
-
-    /// Source files, `-e CODE`, and arguments for the program to take with `next-arg`
-    #[arg(value_name = "ARGUMENT", trailing_var_arg = true, value_hint = clap::ValueHint::FilePath)]
-    files_first: Vec<OsString>,
-
-    /// Interpret CODE; what follows it are further arguments
-    #[arg(short, long, value_name = "CODE", num_args = 1.., allow_hyphen_values = true)]
-    evaluate: Vec<OsString>,
-}
-
-impl Options {
-    /// Everything after the leading options.
-    pub fn arguments(&self) -> Vec<OsString> {
-        let flag = (!self.evaluate.is_empty()).then(|| "-e".into());
-        flag.into_iter().chain(self.evaluate.iter().chain(&self.files_first).cloned()).collect()
-    }
-}
-
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Load a program, and write an executable that runs it
-    Build(super::build::Build),
-    #[command(flatten)]
-    View(super::views::Command),
-    /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
-    /// Print the man page
-    Manual,
-}
 
 /// How the Forth system is set up.
 #[derive(clap::Args)]

@@ -1,6 +1,6 @@
 //! Runs the arguments from left to right, then standard input.
 
-use super::options::{Options, SystemOptions};
+use super::options::SystemOptions;
 use super::reports::Reports;
 use pathforth::interpreter::{Leaving, System};
 use pathforth::runtime::{self, Outcome, Throw};
@@ -10,9 +10,8 @@ use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 
-pub fn run(options: &Options) -> ExitCode {
-    let arguments = options.arguments();
-    with_system(&options.system, &arguments, |forth| {
+pub fn run(system: &SystemOptions, arguments: &[OsString]) -> ExitCode {
+    with_system(system, arguments, |forth| {
         if arguments.is_empty() && std::io::stdin().is_terminal() {
             forth.print(super::prompt::GREETING)?;
         }

@@ -1,6 +1,6 @@
 //! The commands that show what the compiler knows.
 
-use super::manual::status;
+use super::errors::status;
 use super::options::SystemOptions;
 use super::{errors, run};
 use pathforth::inspect::check;
