@@ -1,4 +1,4 @@
-//! A native-code Forth compiler for x86-64 Linux, as a library. Start with [`Forth`].
+//! A native-code Forth compiler for Linux, as a library. Start with [`Forth`].
 //!
 //! ```
 //! let mut forth = pathforth::Forth::new()?;

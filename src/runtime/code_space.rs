@@ -4,9 +4,10 @@
 //! | glue | one stub for each entry of each word | calls of C | compiled code, growing up |
 //! ```
 
-use super::mapping::{Mapping, PAGE};
+use super::mapping::Mapping;
 use super::memory::MOST_WORDS;
 use super::{Outcome, Throw};
+use crate::target::{self, STUB_BYTES, home};
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -14,12 +15,9 @@ use std::os::fd::{AsFd, FromRawFd};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub const GLUE_BYTES: usize = PAGE / 2;
-pub const STUB_BYTES: usize = 16;
+pub const GLUE_BYTES: usize = 2048;
 const FIRST_C_ROUTINE: usize = GLUE_BYTES + 2 * MOST_WORDS * STUB_BYTES;
 const FIRST_CODE: usize = FIRST_C_ROUTINE + (16 << 20);
-/// Where the first system of a process has its code, so that an image can come back there.
-const ADDRESS: usize = 0x4000_0000_0000;
 const SIZE: usize = 400 << 20;
 
 /// Where the stubs with the glue, the calls of C and the compiled words start.
@@ -49,7 +47,7 @@ impl CodeSpace {
         // SAFETY: the handler only counts, which is allowed at any time.
         WATCH_FORKS.call_once(|| _ = unsafe { libc::pthread_atfork(Some(note_fork), None, None) });
         let [executable, writable] =
-            if anonymous { Mapping::anonymous_views(ADDRESS, SIZE) } else { CodeSpace::views_of_file() }?;
+            if anonymous { Mapping::anonymous_views(home::CODE, SIZE) } else { CodeSpace::views_of_file() }?;
         Ok(CodeSpace {
             executable,
             writable,
@@ -69,7 +67,7 @@ impl CodeSpace {
         let file = unsafe { File::from_raw_fd(descriptor) };
         file.set_len(SIZE as u64)?;
         Ok([
-            Mapping::of_file(ADDRESS, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
+            Mapping::of_file(home::CODE, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_EXEC)?,
             Mapping::of_file(0, file.as_fd(), SIZE, libc::PROT_READ | libc::PROT_WRITE)?,
         ])
     }
@@ -107,9 +105,9 @@ impl CodeSpace {
         let part = PARTS.partition_point(|&start| start <= offset) - 1;
         self.written[part] = self.written[part].max(offset + bytes.len());
         let destination = (self.writable.range().start + offset) as *mut u8;
-        // SAFETY: the range lies in the writable view, to which no reference exists. x86 keeps
-        // fetched instructions coherent with stores through another view, given a jump in between.
+        // SAFETY: the range lies in the writable view, to which no reference exists.
         unsafe { std::ptr::copy_nonoverlapping(bytes.as_ptr(), destination, bytes.len()) };
+        target::publish_code(address..address + bytes.len());
     }
 
     /// Moves to pages of its own. Both sides of a fork do so before they write, so the old ones never change.
@@ -141,8 +139,9 @@ impl CodeSpace {
             .ok_or_else(super::damaged)
     }
 
-    /// Makes the call or jump that ends at `end` lead to `target`.
-    pub fn retarget(&mut self, end: usize, target: usize) {
-        self.write(end - 4, &(target.wrapping_sub(end) as i32).to_le_bytes());
+    /// Makes the call or jump that ends at `end` lead to `destination`.
+    pub fn retarget(&mut self, end: usize, destination: usize) {
+        let (address, bytes) = target::retargeting(end, destination);
+        self.write(address, &bytes);
     }
 }

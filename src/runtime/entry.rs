@@ -1,6 +1,6 @@
 //! The calls between Rust and a task's compiled code.
 
-use super::signals::Activation;
+use super::layout::Activation;
 use super::stack::Stack;
 use super::task::Task;
 use super::{Outcome, Throw};

@@ -2,11 +2,11 @@
 //!
 //! C runs on Rust's stack. A THROW in a callback is held until the C function has returned.
 
-use super::glue::c_calls;
+use super::layout::{Layout, with_active};
 use super::machine::Machine;
-use super::signals::{self, Layout};
 use super::task::Task;
-use super::{Outcome, Signature, Throw};
+use super::{Outcome, Throw};
+use crate::target::{self, Signature};
 use std::ffi::{CStr, CString, c_void};
 use std::io::{self, Write};
 
@@ -60,22 +60,26 @@ impl Write for CStdout {
 impl Machine {
     /// Makes a routine that calls `function`. A host word whose body cell holds its address runs it.
     pub fn add_c_call(&mut self, signature: &Signature, function: usize) -> Outcome<usize> {
-        let Layout { registers, glue, .. } = &*self.layout;
-        self.code.add_c_routine(|base| c_calls::call(base, registers, glue.unwind.start, signature, function))
+        let Layout { registers, interface, glue, .. } = &*self.layout;
+        let stacks = [registers.data.end(), registers.floats.end()];
+        self.code.add_c_routine(|base| {
+            target::assemble_c_call(base, interface, glue.unwind.start, stacks, signature, function)
+        })
     }
 
     /// Makes a C function that runs the host word `runner`, whose effect is `( frame number -- result )`.
     pub fn add_callback(&mut self, runner: u32, number: usize) -> Outcome<usize> {
         let arguments = [&raw const *self.layout as i64, runner.into(), number as i64];
-        self.code.add_c_routine(|base| c_calls::callback(base, called_back as *const () as usize, arguments))
+        self.code.add_c_routine(|base| {
+            target::assemble_callback(base, called_back as *const () as usize, arguments)
+        })
     }
 }
 
 impl Task {
     /// Pushes the arguments that C passed to a callback.
     pub fn push_c_arguments(&self, frame: i64, signature: &Signature) -> Outcome {
-        let offsets =
-            || signature.places().map(|(kind, place)| (kind, 8 * c_calls::frame_index(kind, place)));
+        let offsets = || target::callback_arguments(signature);
         let cells =
             self.memory.bytes(frame, offsets().map(|(_, offset)| offset + 8).max().unwrap_or(0) as i64)?;
         offsets().try_for_each(|(kind, offset)| {
@@ -107,7 +111,7 @@ extern "C" fn called_back(machine: *const Layout, runner: u32, number: i64, fram
         registers.in_c.set(true);
         Some(result.inspect_err(|throw| registers.held_throw.set(throw.code)).unwrap_or(0))
     };
-    signals::with_active(run).flatten().unwrap_or_else(|| {
+    with_active(run).flatten().unwrap_or_else(|| {
         let text = b"error: a callback runs only on the thread of its Forth system, during a call of C\n";
         // SAFETY: the call reads only the text. It takes no lock, since this may be a signal handler.
         unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };

@@ -16,7 +16,7 @@ use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
 
-const ADDRESS: usize = 0x1000_0000_0000;
+const ADDRESS: usize = crate::target::home::HEAP;
 const MOST_BYTES: usize = 256 << 30;
 const GRANULE: usize = 16;
 /// Bytes of blocks for each byte of the map, and for each tag.
@@ -63,7 +63,7 @@ fn rounded(size: usize) -> usize {
 
 fn physical_memory() -> usize {
     // SAFETY: `sysconf` touches no memory of the caller.
-    (unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize).saturating_mul(PAGE)
+    (unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) } as usize).saturating_mul(crate::target::page_size())
 }
 
 impl Heap {

@@ -46,13 +46,17 @@ pub(super) fn expect_address(saved: usize, actual: usize) -> io::Result<()> {
 /// The pages of `part` that the process has ever touched, and so may hold something.
 fn touched_pages(part: Range<usize>) -> io::Result<Vec<usize>> {
     const PRESENT_OR_SWAPPED: u64 = 3 << 62;
-    let (map, mut entries, mut touched) =
-        (File::open("/proc/self/pagemap")?, vec![0_u64; 1 << 14], Vec::new());
-    for start in part.clone().step_by(entries.len() * PAGE) {
-        map.read_exact_at(bytemuck::cast_slice_mut(&mut entries), (start / PAGE * 8) as u64)?;
-        let pages = (start..part.end).step_by(PAGE).zip(&entries);
-        touched.extend(pages.filter(|&(_, entry)| entry & PRESENT_OR_SWAPPED != 0).map(|(page, _)| page));
+    let (map, page_size) = (File::open("/proc/self/pagemap")?, crate::target::page_size());
+    let (mut entries, mut touched) = (vec![0_u64; 1 << 14], Vec::new());
+    for start in part.clone().step_by(entries.len() * page_size) {
+        map.read_exact_at(bytemuck::cast_slice_mut(&mut entries), (start / page_size * 8) as u64)?;
+        for (page, entry) in (start..part.end).step_by(page_size).zip(&entries) {
+            if entry & PRESENT_OR_SWAPPED != 0 {
+                touched.push(page / PAGE * PAGE);
+            }
+        }
     }
+    touched.dedup();
     Ok(touched)
 }
 

@@ -1,13 +1,16 @@
 //! What all the tasks of one system share: its memory and its native code.
 
+use super::Throw;
 use super::code_space::{CodeSpace, GLUE_BYTES};
-use super::glue;
 use super::image::{ImageReader, ImageWriter, expect_address};
+use super::layout::Layout;
 use super::memory::{Area, Memory, User};
 use super::registers::Registers;
-use super::signals::{self, Layout};
+use super::signals;
 use super::task::Task;
+use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
+use crate::target::{self, Interface};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::rc::Rc;
@@ -61,20 +64,20 @@ impl Machine {
             sizes.locals_stack,
             sizes.return_stack,
         ])?;
-        let handler = User::Handler.address_in(memory.area(Area::User).start);
-        let first_header = memory.area(Area::Headers).start as i64;
         let layout = Rc::new_cyclic(|place: &std::rc::Weak<Layout>| {
-            let address = place.as_ptr().wrapping_byte_add(std::mem::offset_of!(Layout, registers)).cast();
-            let (bytes, glue) = glue::assemble(code.range().start, address, handler, first_header, canonical);
+            let interface = Interface {
+                registers: (place.as_ptr() as usize + std::mem::offset_of!(Layout, registers)) as i64,
+                fields: Registers::FIELDS,
+                handler: User::Handler.address_in(memory.area(Area::User).start),
+                first_header: memory.area(Area::Headers).start as i64,
+                top_is_cached: canonical.0 == 1,
+                holds_items: HOLDS_ITEMS as i32,
+                overflow_code: Throw::OUT_OF_RANGE.code as i32,
+            };
+            let (bytes, glue) = target::assemble_glue(code.range().start, &interface);
             assert!(bytes.len() <= GLUE_BYTES);
             code.write(code.range().start, &bytes);
-            Layout {
-                registers,
-                glue,
-                code: code.range(),
-                words: code.for_words(),
-                handler: handler as *mut i64,
-            }
+            Layout { registers, glue, code: code.range(), words: code.for_words(), interface }
         });
         memory.layout = Rc::as_ptr(&layout);
         let memory = Rc::new(memory);
@@ -99,19 +102,19 @@ impl Machine {
         self.memory.restore(image)
     }
 
-    /// The address of one of [`crate::table::x64::GLUE`].
+    /// The address of one of [`target::GLUE`].
     pub fn routine(&self, index: u8) -> usize {
         self.layout.glue.routines[usize::from(index)]
     }
 
     /// What a header's code cell holds until its word is compiled.
     pub fn compile_routine(&self) -> usize {
-        self.layout.glue.compile()
+        self.layout.glue.compile
     }
 
     /// Writes the stub of the entry with this index; running it asks the host to compile `token`.
     pub fn write_stub(&mut self, entry: usize, token: i64) {
         let address = self.code.stub(entry);
-        self.code.write(address, &glue::stub(address, token, self.compile_routine()));
+        self.code.write(address, &target::assemble_stub(address, token, self.compile_routine()));
     }
 }

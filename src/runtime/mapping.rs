@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::{AsRawFd, BorrowedFd};
 
-pub const PAGE: usize = 4096;
+pub const PAGE: usize = crate::target::LARGEST_PAGE;
 
 pub struct Mapping {
     start: usize,

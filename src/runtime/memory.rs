@@ -8,9 +8,10 @@
 
 use super::heap::Heap;
 use super::image::{ImageReader, ImageWriter};
+use super::layout::{Activation, Layout};
 use super::mapping::{Mapping, PAGE};
-use super::signals::{Activation, Layout};
 use super::{Outcome, Throw};
+use crate::target::home;
 use serde::{Deserialize, Serialize};
 use std::cell::{RefCell, RefMut};
 use std::io;
@@ -20,8 +21,6 @@ pub const MOST_WORDS: usize = 1 << 22;
 /// An xt is the address of a header: the code that EXECUTE calls, then the body.
 pub const HEADER_BYTES: usize = 16;
 
-const LOW_ADDRESS: usize = 16 << 20;
-const HIGH_ADDRESS: usize = 0x2000_0000_0000;
 const GUARD: usize = 1 << 20;
 
 /// The variables of the whole system that both Rust and Forth use.
@@ -145,7 +144,7 @@ impl Memory {
     pub(super) fn new(data_bytes: usize, low: bool) -> io::Result<Memory> {
         let data_bytes = data_bytes.min(1 << 46).next_multiple_of(PAGE);
         let size = CELL_BYTES + AREA_SIZES.iter().sum::<usize>() + data_bytes;
-        let mapping = Mapping::reserve(if low { LOW_ADDRESS } else { HIGH_ADDRESS }, size + GUARD)?;
+        let mapping = Mapping::reserve(if low { home::LOW_MEMORY } else { home::HIGH_MEMORY }, size + GUARD)?;
         let start = mapping.range().start;
         mapping.open(start..start + size)?;
         let mut bounds = [start + CELL_BYTES; 8];

@@ -111,7 +111,7 @@ pub fn local_time() -> [i32; 6] {
 ///
 /// A program can make any call, so the host trusts it as it would a C library.
 pub fn system_call(number: i64, [a, b, c, d, e, f]: [i64; 6]) -> i64 {
-    if [libc::SYS_fork, libc::SYS_clone, libc::SYS_clone3].contains(&number) {
+    if crate::target::FORK_CALLS.contains(&number) {
         super::code_space::note_fork();
     }
     // SAFETY: nothing is checked: like a store to any address, this is the program's own business.

@@ -3,11 +3,9 @@
 use super::Throw;
 use super::mapping::{Mapping, PAGE};
 use super::stack::Stack;
+use crate::target::{Fields, home};
 use std::cell::Cell;
 use std::io;
-
-/// The first system of every process has the same addresses, so that an image can come back to them.
-const STACKS_ADDRESS: usize = 0x3000_0000_0000;
 
 /// What the glue reads and writes.
 #[repr(C)]
@@ -33,14 +31,25 @@ pub struct Registers {
     pub held_throw: Cell<i64>,
 }
 
+macro_rules! fields {
+    ($($name:ident)*) => {
+        Fields { $($name: std::mem::offset_of!(Registers, $name) as i32,)* caller: Stack::CALLER }
+    };
+}
+
 impl Registers {
+    pub(super) const FIELDS: Fields = fields!(
+        data floats locals returns rust_stack context call_host call_compiler leaves task
+        thrown_from faulted_at in_c held_throw
+    );
+
     /// Empty data, float, locals and return stacks of these sizes, and the memory that they lie in.
     pub(super) fn with_stacks(sizes: [usize; 4]) -> io::Result<(Registers, Mapping)> {
         // Optimised code keeps items of the other three stacks in its frames.
         let own = sizes.map(|size| size.clamp(PAGE, 1 << 40));
         let bytes = [own[0], own[1], own[2], own.iter().sum()]
             .map(|size| (size + Stack::SLACK).next_multiple_of(PAGE));
-        let stacks = Mapping::reserve(STACKS_ADDRESS, bytes.iter().sum::<usize>() + 5 * Stack::GUARD)?;
+        let stacks = Mapping::reserve(home::STACKS, bytes.iter().sum::<usize>() + 5 * Stack::GUARD)?;
         let mut next = stacks.range().start;
         let mut stack = |size: usize, overflow, underflow| -> io::Result<Stack> {
             let cells = next + Stack::GUARD..next + Stack::GUARD + size;

@@ -1,6 +1,8 @@
 //! Notes at short intervals where the thread that runs Forth is.
 
+use super::layout::with_active;
 use super::signals;
+use crate::target::SignalContext;
 use libc::{c_int, c_void, siginfo_t};
 use std::io;
 use std::sync::OnceLock;
@@ -62,13 +64,12 @@ pub fn samples() -> impl Iterator<Item = Sample> {
 extern "C" fn on_tick(_: c_int, _: *mut siginfo_t, context: *mut c_void) {
     let Some(slot) = SAMPLES.get().and_then(|samples| samples.get(count())) else { return };
     // SAFETY: the kernel passes the context to an SA_SIGINFO handler.
-    let (layout, saved) = unsafe { signals::interrupted(context) };
-    let next = saved[libc::REG_RIP as usize] as usize;
-    let place = match layout {
-        Some(layout) if layout.code.contains(&next) => next as u64,
-        Some(layout) => IN_RUST | layout.registers.returns.peek(0).unwrap_or(0) as u64 & (IN_RUST - 1),
-        None => IN_RUST,
-    };
+    let next = unsafe { SignalContext::new(context) }.instruction();
+    let place = with_active(|layout| match layout.code.contains(&next) {
+        true => next as u64,
+        false => IN_RUST | layout.registers.returns.peek(0).unwrap_or(0) as u64 & (IN_RUST - 1),
+    });
+    let place = place.unwrap_or(IN_RUST);
     slot.store(u64::from(TAG.load(Relaxed)) << TAG_SHIFT | place, Relaxed);
     COUNT.fetch_add(1, Relaxed);
 }

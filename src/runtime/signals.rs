@@ -4,13 +4,13 @@
 //! unwinds. A signal that did not arise in Forth code goes to whatever handled it before.
 
 use super::Throw;
-use super::glue::Glue;
+use super::layout::{Layout, with_active};
 use super::mapping::Mapping;
 use super::registers::Registers;
-use libc::{c_int, c_void, siginfo_t, ucontext_t};
-use std::cell::{Cell, OnceCell};
+use crate::target::SignalContext;
+use libc::{c_int, c_void, siginfo_t};
+use std::cell::OnceCell;
 use std::io;
-use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -18,18 +18,7 @@ use std::time::Duration;
 const FAULTS: [c_int; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
 const SIGNAL_STACK_BYTES: usize = 256 << 10;
 
-/// What the handler needs to know of a machine.
-pub struct Layout {
-    pub registers: Registers,
-    pub glue: Glue,
-    pub code: Range<usize>,
-    /// The part of `code` that holds compiled words.
-    pub words: Range<usize>,
-    pub handler: *mut i64,
-}
-
 thread_local! {
-    static ACTIVE: Cell<*const Layout> = const { Cell::new(std::ptr::null()) };
     static SIGNAL_STACK: OnceCell<SignalStack> = const { OnceCell::new() };
 }
 
@@ -37,29 +26,6 @@ static EARLIER: OnceLock<[libc::sigaction; FAULTS.len()]> = OnceLock::new();
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// The timer that repeats an interrupt which came while no compiled word was running.
 static REMINDER: OnceLock<usize> = OnceLock::new();
-
-/// Marks a machine as the one that this thread runs, for as long as it lives.
-pub struct Activation(*const Layout);
-
-impl Activation {
-    #[inline]
-    pub fn new(layout: &Layout) -> Activation {
-        Activation(ACTIVE.replace(layout))
-    }
-}
-
-impl Drop for Activation {
-    #[inline]
-    fn drop(&mut self) {
-        ACTIVE.set(self.0);
-    }
-}
-
-/// Gives `action` the machine that this thread is running, if there is one.
-pub fn with_active<T>(action: impl FnOnce(&Layout) -> T) -> Option<T> {
-    // SAFETY: an `Activation` further up this thread's stack keeps the layout alive.
-    unsafe { ACTIVE.get().as_ref() }.map(action)
-}
 
 /// Rust's own alternate stack, where there is one, is too small to decode an instruction on.
 struct SignalStack {
@@ -157,97 +123,82 @@ pub fn take_interrupt() -> bool {
     interrupt_is_waiting() && INTERRUPTED.swap(false, Relaxed)
 }
 
-type SavedRegisters = [i64; 23];
-
-/// # Safety
-/// `context` must be what the kernel passed to the running handler.
-pub(super) unsafe fn interrupted<'a>(context: *mut c_void) -> (Option<&'a Layout>, &'a mut SavedRegisters) {
-    // SAFETY: an `Activation` keeps its layout alive, and the caller vouches for the context.
-    unsafe { (ACTIVE.get().as_ref(), &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs) }
-}
-
-fn redirect(layout: &Layout, saved: &mut SavedRegisters, throw: Throw, address: usize) {
+fn redirect(layout: &Layout, context: &mut SignalContext, throw: Throw, address: usize) {
     let registers = &layout.registers;
-    registers.thrown_from.set(saved[libc::REG_RSP as usize] as usize);
+    registers.thrown_from.set(context.return_stack());
     // A jump to address zero must still count as a fault.
-    registers.faulted_at.set((saved[libc::REG_RIP as usize] as usize).max(1));
+    registers.faulted_at.set(context.instruction().max(1));
     registers.bad_address.set(address);
-    saved[libc::REG_RAX as usize] = throw.code;
-    saved[libc::REG_RIP as usize] = layout.glue.unwind.start as i64;
+    context.throw(throw.code, layout.glue.unwind.start);
 }
 
 extern "C" fn on_interrupt(_: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes both to an SA_SIGINFO handler.
-    let (cause, (layout, saved)) = unsafe { ((*info).si_code, interrupted(context)) };
+    let (cause, mut context) = unsafe { ((*info).si_code, SignalContext::new(context)) };
     if cause == libc::SI_TIMER && !INTERRUPTED.load(Relaxed) {
         return;
     }
-    let in_word = layout.filter(|layout| layout.words.contains(&(saved[libc::REG_RIP as usize] as usize)));
-    INTERRUPTED.store(in_word.is_none(), Relaxed);
-    match (in_word, REMINDER.get()) {
-        (Some(layout), _) => redirect(layout, saved, Throw::INTERRUPTED, 0),
+    let thrown = with_active(|layout| {
+        let in_word = layout.words.contains(&context.instruction());
+        if in_word {
+            redirect(layout, &mut context, Throw::INTERRUPTED, 0);
+        }
+        in_word
+    });
+    INTERRUPTED.store(thrown != Some(true), Relaxed);
+    if let Some(&timer) = REMINDER.get().filter(|_| thrown != Some(true)) {
         // Rust looks for the flag, but may have returned to a loop that never calls it again.
-        (None, Some(&timer)) => set_timer(timer, Duration::from_millis(1), Duration::ZERO),
-        (None, None) => {}
+        set_timer(timer, Duration::from_millis(1), Duration::ZERO);
     }
 }
 
 extern "C" fn on_fault(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes both to an SA_SIGINFO handler.
-    let (cause, address, (layout, saved)) =
-        unsafe { ((*info).si_code, (*info).si_addr() as usize, interrupted(context)) };
-    let [pc, stack] = [libc::REG_RIP, libc::REG_RSP].map(|register| saved[register as usize] as usize);
-    // After a return to a wild address, only the stack pointer shows that Forth was running.
-    let in_forth = |layout: &&Layout| {
-        layout.code.contains(&pc)
-            || layout.registers.returns.fault_at(stack).is_some()
-            || layout.registers.in_c.get()
-    };
-    let Some(layout) = layout.filter(|_| cause > 0).filter(in_forth) else {
-        return pass_on(signal, info, context);
-    };
-    if layout.glue.probe.contains(&pc) {
-        saved[libc::REG_RIP as usize] = layout.glue.probe.end as i64;
-        return;
+    let (cause, address, mut interrupted) =
+        unsafe { ((*info).si_code, (*info).si_addr() as usize, SignalContext::new(context)) };
+    if cause <= 0
+        || with_active(|layout| throw_fault(layout, signal, address, &mut interrupted)) != Some(true)
+    {
+        pass_on(signal, info, context);
     }
-    if layout.glue.unwind.contains(&pc) {
-        // SAFETY: the handler cell lives as long as the machine.
-        unsafe { *layout.handler = 0 };
-    }
+}
+
+/// False if the fault is none of this machine's.
+fn throw_fault(layout: &Layout, signal: c_int, address: usize, context: &mut SignalContext) -> bool {
     let Registers { data, floats, locals, returns, .. } = &layout.registers;
+    let instruction = context.instruction();
+    // After a return to a wild address, only the stack pointer shows that Forth was running.
+    let in_forth = layout.code.contains(&instruction) || returns.fault_at(context.return_stack()).is_some();
+    if !in_forth && !layout.registers.in_c.get() {
+        return false;
+    }
+    if layout.glue.probe.contains(&instruction) {
+        context.go_on_at(layout.glue.probe.end);
+        return true;
+    }
+    if layout.glue.unwind.contains(&instruction) {
+        layout.drop_catch_frames();
+    }
     let throw = match signal {
-        libc::SIGFPE if layout.words.contains(&pc) && divisor(pc, saved) != Some(0) => Throw::OUT_OF_RANGE,
+        // SAFETY: the instruction has just been found among the words.
+        libc::SIGFPE if layout.words.contains(&instruction) && !unsafe { context.divided_by_zero() } => {
+            Throw::OUT_OF_RANGE
+        }
         libc::SIGFPE => Throw::DIVISION_BY_ZERO,
-        _ if address == pc => Throw::BAD_ADDRESS,
+        _ if address == instruction => Throw::BAD_ADDRESS,
         _ => [data, floats, locals, returns]
             .iter()
             .find_map(|stack| stack.fault_at(address))
             .unwrap_or(Throw::BAD_ADDRESS),
     };
+    // If a callback threw, that is the first error.
+    let held = layout.registers.held_throw.take();
+    redirect(layout, context, if held == 0 { throw } else { Throw::new(held) }, address);
     if layout.registers.in_c.take() {
-        // C's frames are given up, as by `siglongjmp`. If a callback threw, that is the first error.
-        saved[libc::REG_RSP as usize] = returns.pointer() as i64;
+        // C's frames are given up, as by `siglongjmp`.
+        layout.registers.thrown_from.set(if held == 0 { returns.pointer() } else { 0 });
     }
-    match layout.registers.held_throw.take() {
-        0 => redirect(layout, saved, throw, address),
-        held => {
-            redirect(layout, saved, Throw::new(held), address);
-            layout.registers.thrown_from.set(0);
-        }
-    }
-}
-
-/// Dividing by zero and overflowing raise the same trap, so the divisor has to tell them apart.
-fn divisor(pc: usize, saved: &SavedRegisters) -> Option<i64> {
-    use libc::{REG_R8, REG_RAX, REG_RBP, REG_RBX, REG_RCX, REG_RDI, REG_RDX, REG_RSI, REG_RSP};
-    // SAFETY: `pc` is in a compiled word, and the code space goes on beyond every word.
-    let code = unsafe { &*(pc as *const [u8; 15]) };
-    // Forth code was interrupted, so this thread holds no lock that the decoder's allocations need.
-    let register = iced_x86::Decoder::new(64, code, 0).decode().op0_register();
-    let number =
-        (register as usize).checked_sub(iced_x86::Register::RAX as usize).filter(|&number| number < 16)?;
-    let low = [REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI];
-    Some(saved[low.get(number).map_or_else(|| REG_R8 as usize + number - 8, |&index| index as usize)])
+    true
 }
 
 fn pass_on(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {

@@ -8,6 +8,7 @@
 
 use super::{Outcome, Throw};
 use crate::ir::HOLDS_ITEMS;
+use crate::target::StackEnd;
 use std::cell::Cell;
 
 #[repr(C)]
@@ -53,8 +54,12 @@ impl Stack {
         self.bottom
     }
 
-    pub(super) fn underflow(&self) -> Throw {
-        self.underflow
+    pub(super) fn end(&self) -> StackEnd {
+        StackEnd {
+            bottom: self.bottom as i64,
+            slack: Self::SLACK as i32,
+            underflow_code: self.underflow.code as i32,
+        }
     }
 
     pub fn capacity(&self) -> usize {

@@ -1,9 +1,9 @@
 //! One thread of Forth: its stacks, its user area, and through that its handler and its output.
 
 use super::image::{ImageReader, ImageWriter, damaged, expect_address};
+use super::layout::Layout;
 use super::mapping::Mapping;
 use super::memory::{Area, Bytes, Memory, User};
-use super::signals::Layout;
 use super::stack::Stack;
 use super::{Outcome, Throw};
 use std::io;

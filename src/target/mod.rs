@@ -1,7 +1,10 @@
-//! What the compiler knows of the processor that it runs on.
+//! What the compiler and the runtime know of the processor that they run on.
 //!
 //! Each processor has a folder here, and the lists below are all that the rest of the project sees of
 //! it. Its instructions, their weights and its address modes are in the specs.
+
+mod interface;
+mod signature;
 
 #[cfg(target_arch = "x86_64")]
 mod x64;
@@ -18,3 +21,19 @@ pub use processor::layout::{
 
 // Code as text.
 pub use processor::disassembler::{disassemble, with_destination};
+
+// The hand-written code that leads into and out of compiled words, and changing code that exists.
+pub use interface::{Fields, Glue, Interface, StackEnd};
+pub use processor::glue::{STUB_BYTES, assemble_glue, assemble_stub, publish_code, retargeting};
+
+// Calls between Forth and C.
+pub use processor::c_calls::{assemble_c_call, assemble_callback, callback_arguments};
+pub use signature::{CType, Signature};
+
+// What a signal handler sees.
+pub use processor::context::SignalContext;
+
+// The kernel and the C library.
+pub use processor::platform::{
+    CHAR_IS_SIGNED, FORK_CALLS, LARGEST_PAGE, WIDE_CHAR_IS_SIGNED, home, page_size,
+};

@@ -2,7 +2,7 @@
 
 use super::tokens::{Token, is_name_byte};
 use crate::ir::Position;
-use crate::runtime::{CType, Signature};
+use crate::target::{self, CType, Signature};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -51,7 +51,7 @@ fn integer(bytes: u8, signed: bool) -> Type {
     Type::Scalar(CType::Integer { bytes, signed })
 }
 
-/// The names of the C and POSIX headers, as x86-64 Linux defines them.
+/// The names of the C and POSIX headers, as 64-bit Linux defines them.
 fn standard_type(name: &str) -> Option<Type> {
     Some(match name {
         "bool" | "_Bool" => Type::Scalar(CType::Bool),
@@ -59,7 +59,8 @@ fn standard_type(name: &str) -> Option<Type> {
         "uint8_t" => integer(1, false),
         "int16_t" => integer(2, true),
         "uint16_t" => integer(2, false),
-        "int32_t" | "wchar_t" | "pid_t" | "clockid_t" => integer(4, true),
+        "wchar_t" => integer(4, target::WIDE_CHAR_IS_SIGNED),
+        "int32_t" | "pid_t" | "clockid_t" => integer(4, true),
         "uint32_t" | "wint_t" | "uid_t" | "gid_t" | "mode_t" | "socklen_t" | "useconds_t" => {
             integer(4, false)
         }
@@ -80,7 +81,8 @@ fn keyword_type(keywords: &[&str]) -> Type {
         (["void"], 0) => Type::Void,
         (["float"], 0) => Type::Scalar(CType::Float),
         (["double"], 0) => Type::Scalar(CType::Double),
-        (["char"], 0 | 1) => integer(1, signed),
+        (["char"], 0) => integer(1, target::CHAR_IS_SIGNED),
+        (["char"], 1) => integer(1, signed),
         (["short"] | ["int", "short"], 0 | 1) => integer(2, signed),
         ([] | ["int"], 0 | 1) => integer(4, signed),
         (["long"] | ["int", "long"] | ["long", "long"] | ["int", "long", "long"], 0 | 1) => {

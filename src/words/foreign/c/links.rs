@@ -5,7 +5,8 @@
 use super::declaration::TypeNames;
 use crate::interpreter::{Plain, System};
 use crate::runtime::os::Interruptible;
-use crate::runtime::{Area, CStdout, Library, Outcome, Signature, Throw};
+use crate::runtime::{Area, CStdout, Library, Outcome, Throw};
+use crate::target::Signature;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::rc::Rc;

@@ -4,19 +4,17 @@
 
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
-use super::registers::Registers;
-use super::stack::Stack;
-use crate::ir::HOLDS_ITEMS;
-use crate::table::{Assembler, State, x64};
+use super::registers as x64;
+use crate::table::Assembler;
+use crate::target::interface::{Fields, Glue, Interface};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
-use std::mem::offset_of;
 use std::ops::Range;
 
-type Labelled = VecAssembler<X64Relocation>;
+pub(super) type Labelled = VecAssembler<X64Relocation>;
 
-const SP: u8 = x64::STACK_POINTERS[0];
-const FP: u8 = x64::STACK_POINTERS[1];
+pub(super) const SP: u8 = x64::STACK_POINTERS[0];
+pub(super) const FP: u8 = x64::STACK_POINTERS[1];
 const LP: u8 = x64::LOCALS_POINTER;
 const TOP: u8 = x64::CACHE[0][0];
 const CALLEE_SAVED: [u8; 6] = [3, 5, 12, 13, 14, 15];
@@ -28,64 +26,34 @@ macro_rules! glue {
     };
 }
 
-/// The offset of a field of [`Registers`], whose address the routines keep in rdx.
-macro_rules! field {
-    ($name:ident) => {
-        offset_of!(Registers, $name) as i32
-    };
-}
+pub(super) use glue;
 
-pub mod c_calls;
+/// Room enough for any stub.
+pub const STUB_BYTES: usize = 16;
 
-#[derive(Default)]
-pub struct Glue {
-    /// `extern "C" fn(xt, context) -> throw code`.
-    pub enter: usize,
-    /// In the order of [`x64::GLUE`].
-    pub routines: [usize; x64::GLUE.len()],
-    /// Pops CATCH frames for the code in rax. A fault in here means that a frame was overwritten.
-    pub unwind: Range<usize>,
-    /// `extern "C" fn(first, last, for_writing) -> bool`; a fault in it goes on at its end.
-    pub probe: Range<usize>,
-}
-
-impl Glue {
-    pub fn compile(&self) -> usize {
-        self.routines[3]
-    }
-}
-
-struct Writer {
-    out: Labelled,
+pub(super) struct Writer<'a> {
+    pub out: Labelled,
     base: usize,
-    registers: i64,
-    handler: i64,
-    first_header: i64,
-    top_is_cached: bool,
+    pub machine: &'a Interface,
+    /// Offsets from the task's registers, whose address the routines keep in rdx.
+    pub at: &'a Fields,
 }
 
 /// The routines' bytes for `base`, and their addresses.
-pub fn assemble(
-    base: usize,
-    registers: *const Registers,
-    handler: i64,
-    first_header: i64,
-    canonical: State,
-) -> (Vec<u8>, Glue) {
-    let mut writer =
-        Writer { handler, first_header, top_is_cached: canonical.0 == 1, ..Writer::new(base, registers) };
+pub fn assemble_glue(base: usize, machine: &Interface) -> (Vec<u8>, Glue) {
+    let mut writer = Writer::new(base, machine);
     let enter = writer.routine(Writer::enter).start;
-    let routines =
+    let routines: [usize; x64::GLUE.len()] =
         [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf, Writer::kernel]
             .map(|each| writer.routine(each).start);
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
     glue!(writer.out; xor eax, eax; ret);
-    (writer.finish(), Glue { enter, routines, unwind, probe })
+    (writer.finish(), Glue { enter, routines: routines.into(), compile: routines[3], unwind, probe })
 }
 
 /// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
-pub fn stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
+pub fn assemble_stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
     let mut out = Assembler::new();
     glue!(out; mov rax, QWORD token);
     let end = address + out.ops.len() + 5;
@@ -93,40 +61,51 @@ pub fn stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
     out.ops
 }
 
-impl Writer {
-    fn new(base: usize, registers: *const Registers) -> Writer {
+/// Where to write which bytes, so that the call or jump that ends at `end` leads to `target`.
+pub fn retargeting(end: usize, target: usize) -> (usize, [u8; 4]) {
+    (end - 4, (target.wrapping_sub(end) as i32).to_le_bytes())
+}
+
+/// Makes sure that the code just written to this range, through another view, is what runs there.
+///
+/// x86 keeps fetched instructions coherent with such stores, given a jump in between.
+#[inline]
+pub fn publish_code(_written: Range<usize>) {}
+
+impl<'a> Writer<'a> {
+    pub fn new(base: usize, machine: &'a Interface) -> Writer<'a> {
         let out = Labelled::new_with_capacity(base, 1024, 4, 4, 0, 16, 0);
-        Writer { out, base, registers: registers as i64, handler: 0, first_header: 0, top_is_cached: false }
+        Writer { out, base, machine, at: &machine.fields }
     }
 
-    fn finish(self) -> Vec<u8> {
+    pub fn finish(self) -> Vec<u8> {
         self.out.finalize().expect("every label is defined")
     }
 
-    fn routine(&mut self, write: fn(&mut Writer)) -> Range<usize> {
+    fn routine(&mut self, write: fn(&mut Self)) -> Range<usize> {
         glue!(self.out; .align 16);
         let start = self.base + self.out.offset().0;
         write(self);
         start..self.base + self.out.offset().0
     }
 
-    fn save_pointers(&mut self) {
+    pub fn save_pointers(&mut self) {
         glue!(self.out
-            ; mov rdx, QWORD self.registers
-            ; mov [rdx + field!(data)], Rq(SP)
-            ; mov [rdx + field!(floats)], Rq(FP)
-            ; movq QWORD [rdx + field!(locals)], Rx(LP)
-            ; mov [rdx + field!(returns)], rsp
+            ; mov rdx, QWORD self.machine.registers
+            ; mov [rdx + self.at.data], Rq(SP)
+            ; mov [rdx + self.at.floats], Rq(FP)
+            ; movq QWORD [rdx + self.at.locals], Rx(LP)
+            ; mov [rdx + self.at.returns], rsp
         );
     }
 
-    fn load_pointers(&mut self) {
+    pub fn load_pointers(&mut self) {
         glue!(self.out
-            ; mov rdx, QWORD self.registers
-            ; mov Rq(SP), [rdx + field!(data)]
-            ; mov Rq(FP), [rdx + field!(floats)]
-            ; movq Rx(LP), QWORD [rdx + field!(locals)]
-            ; mov rsp, [rdx + field!(returns)]
+            ; mov rdx, QWORD self.machine.registers
+            ; mov Rq(SP), [rdx + self.at.data]
+            ; mov Rq(FP), [rdx + self.at.floats]
+            ; movq Rx(LP), QWORD [rdx + self.at.locals]
+            ; mov rsp, [rdx + self.at.returns]
         );
     }
 
@@ -134,38 +113,38 @@ impl Writer {
     fn enter(&mut self) {
         CALLEE_SAVED.iter().for_each(|&register| glue!(self.out; push Rq(register)));
         glue!(self.out
-            ; mov rdx, QWORD self.registers
-            ; mov rax, QWORD self.handler
-            ; push QWORD [rdx + field!(rust_stack)]
-            ; push QWORD [rdx + field!(context)]
-            ; push QWORD [rdx + field!(returns)]
+            ; mov rdx, QWORD self.machine.registers
+            ; mov rax, QWORD self.machine.handler
+            ; push QWORD [rdx + self.at.rust_stack]
+            ; push QWORD [rdx + self.at.context]
+            ; push QWORD [rdx + self.at.returns]
             ; push QWORD [rax]
             // With the return address that makes twelve cells, which keeps calls aligned to 16 bytes.
             ; push rax
             ; mov QWORD [rax], 0
-            ; mov [rdx + field!(context)], rsi
-            ; mov [rdx + field!(rust_stack)], rsp
+            ; mov [rdx + self.at.context], rsi
+            ; mov [rdx + self.at.rust_stack], rsp
         );
         self.load_pointers();
-        if self.top_is_cached {
+        if self.machine.top_is_cached {
             glue!(self.out; mov Rq(TOP), [Rq(SP)]; add Rq(SP), 8);
         }
         glue!(self.out; mov rax, rdi; call QWORD [rax]);
-        if self.top_is_cached {
+        if self.machine.top_is_cached {
             glue!(self.out; sub Rq(SP), 8; mov [Rq(SP)], Rq(TOP));
         }
         self.save_pointers();
         glue!(self.out
             ; xor eax, eax
             ; ->leave:
-            ; mov rsp, [rdx + field!(rust_stack)]
-            ; mov DWORD [rdx + field!(data) + Stack::CALLER], 0
-            ; mov DWORD [rdx + field!(floats) + Stack::CALLER], 0
+            ; mov rsp, [rdx + self.at.rust_stack]
+            ; mov DWORD [rdx + self.at.data + self.at.caller], 0
+            ; mov DWORD [rdx + self.at.floats + self.at.caller], 0
             ; pop rcx
             ; pop QWORD [rcx]
-            ; pop QWORD [rdx + field!(returns)]
-            ; pop QWORD [rdx + field!(context)]
-            ; pop QWORD [rdx + field!(rust_stack)]
+            ; pop QWORD [rdx + self.at.returns]
+            ; pop QWORD [rdx + self.at.context]
+            ; pop QWORD [rdx + self.at.rust_stack]
         );
         CALLEE_SAVED.iter().rev().for_each(|&register| glue!(self.out; pop Rq(register)));
         glue!(self.out; ret);
@@ -174,9 +153,9 @@ impl Writer {
     /// Runs the Rust word whose number is in rax, or the C call that its header's body cell points to.
     fn host(&mut self) {
         glue!(self.out
-            ; mov rdx, QWORD self.first_header
+            ; mov rdx, QWORD self.machine.first_header
             ; mov esi, eax
-            ; and esi, !HOLDS_ITEMS as i32
+            ; and esi, !self.machine.holds_items
             ; lea rdx, [rdx + rsi * 8]
             ; mov rdx, [rdx + rsi * 8 + 8]
             ; test rdx, rdx
@@ -186,11 +165,11 @@ impl Writer {
         );
         self.save_pointers();
         glue!(self.out
-            ; mov rsp, [rdx + field!(rust_stack)]
-            ; mov rdi, [rdx + field!(context)]
-            ; mov [rdx + field!(data) + Stack::CALLER], eax
-            ; mov [rdx + field!(floats) + Stack::CALLER], eax
-            ; call QWORD [rdx + field!(call_host)]
+            ; mov rsp, [rdx + self.at.rust_stack]
+            ; mov rdi, [rdx + self.at.context]
+            ; mov [rdx + self.at.data + self.at.caller], eax
+            ; mov [rdx + self.at.floats + self.at.caller], eax
+            ; call QWORD [rdx + self.at.call_host]
         );
         self.load_pointers();
         glue!(self.out; test rax, rax; jnz ->unwind; ret);
@@ -202,16 +181,16 @@ impl Writer {
             ; mov rsi, rdx
             ; movq rdx, xmm1
             ; movq rcx, xmm0
-            ; mov rdi, QWORD self.registers
+            ; mov rdi, QWORD self.machine.registers
             ; mov r9, rsp
-            ; mov rsp, [rdi + field!(rust_stack)]
+            ; mov rsp, [rdi + self.at.rust_stack]
             ; push r9
             ; movq r9, Rx(LP)
             ; push r9
             ; push Rq(SP)
             ; push Rq(FP)
-            ; mov r9, [rdi + field!(leaves)]
-            ; mov rdi, [rdi + field!(task)]
+            ; mov r9, [rdi + self.at.leaves]
+            ; mov rdi, [rdi + self.at.task]
             ; call QWORD [r9 + rax * 8]
             ; pop Rq(FP)
             ; pop Rq(SP)
@@ -233,15 +212,15 @@ impl Writer {
     fn throw(&mut self) {
         glue!(self.out
             ; ->throw:
-            ; mov rdx, QWORD self.registers
-            ; mov [rdx + field!(thrown_from)], rsp
-            ; mov QWORD [rdx + field!(faulted_at)], 0
+            ; mov rdx, QWORD self.machine.registers
+            ; mov [rdx + self.at.thrown_from], rsp
+            ; mov QWORD [rdx + self.at.faulted_at], 0
             ; jmp ->unwind
         );
     }
 
     fn overflow(&mut self) {
-        glue!(self.out; mov rax, super::Throw::OUT_OF_RANGE.code as i32; jmp ->throw);
+        glue!(self.out; mov rax, self.machine.overflow_code; jmp ->throw);
     }
 
     /// Has Rust compile what the token in rax stands for, and goes on there with every argument intact.
@@ -251,7 +230,7 @@ impl Writer {
         let first_float = 8 * cells.len() as i32;
         let frame = (8 * (cells.len() + x64::HOMES[1].len())).next_multiple_of(16) as i32;
         self.save_pointers();
-        glue!(self.out; mov rsp, [rdx + field!(rust_stack)]; sub rsp, frame);
+        glue!(self.out; mov rsp, [rdx + self.at.rust_stack]; sub rsp, frame);
         cells
             .iter()
             .zip(slots())
@@ -260,9 +239,9 @@ impl Writer {
             glue!(self.out; movsd QWORD [rsp + first_float + slot], Rx(register));
         }
         glue!(self.out
-            ; mov rdi, [rdx + field!(context)]
+            ; mov rdi, [rdx + self.at.context]
             ; mov rsi, rax
-            ; call QWORD [rdx + field!(call_compiler)]
+            ; call QWORD [rdx + self.at.call_compiler]
         );
         cells
             .iter()
@@ -280,8 +259,8 @@ impl Writer {
     fn unwind(&mut self) {
         glue!(self.out
             ; ->unwind:
-            ; mov rdx, QWORD self.registers
-            ; mov rcx, QWORD self.handler
+            ; mov rdx, QWORD self.machine.registers
+            ; mov rcx, QWORD self.machine.handler
             ; mov rsi, [rcx]
             ; test rsi, rsi
             ; jz ->leave
@@ -292,7 +271,7 @@ impl Writer {
             ; pop Rq(FP)
             ; pop Rq(SP)
         );
-        if self.top_is_cached {
+        if self.machine.top_is_cached {
             glue!(self.out; mov Rq(TOP), rax; add Rq(SP), 8);
         } else {
             glue!(self.out; mov [Rq(SP)], rax);

@@ -1,10 +1,6 @@
-//! The types that cross between Forth and C, and where the System V ABI puts each argument.
+//! The types that cross between Forth and C.
 
 use serde::{Deserialize, Serialize};
-
-/// rdi, rsi, rdx, rcx, r8 and r9.
-pub const INTEGER_REGISTERS: [u8; 6] = [7, 6, 2, 1, 8, 9];
-pub const FLOAT_REGISTERS: usize = 8;
 
 /// A pointer is an integer of eight bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -45,14 +41,7 @@ impl CType {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Place {
-    /// Counted within the registers of its own kind.
-    Register(usize),
-    Stack(usize),
-}
-
-/// The further arguments of a variadic function travel like any others, once they are promoted.
+/// The further arguments of a variadic function are among the parameters, already promoted.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Signature {
     pub parameters: Vec<CType>,
@@ -60,16 +49,6 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub fn places(&self) -> impl Iterator<Item = (CType, Place)> {
-        let (mut seen, mut on_stack) = ([0; 2], 0..);
-        self.parameters.iter().map(move |&kind| {
-            let index = seen[kind.stack()];
-            seen[kind.stack()] += 1;
-            let fits = index < [INTEGER_REGISTERS.len(), FLOAT_REGISTERS][kind.stack()];
-            (kind, if fits { Place::Register(index) } else { Place::Stack(on_stack.next().unwrap_or(0)) })
-        })
-    }
-
     /// How many arguments come from the data stack and from the float stack.
     pub fn inputs(&self) -> [u8; 2] {
         [0, 1].map(|stack| self.parameters.iter().filter(|kind| kind.stack() == stack).count() as u8)

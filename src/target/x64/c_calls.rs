@@ -2,70 +2,97 @@
 //!
 //! A routine's length depends on its signature alone, so an image gets each back at its old address.
 
-use super::{FP, HOLDS_ITEMS, Labelled, Registers, SP, Stack, Writer};
-use crate::runtime::signature::{CType, FLOAT_REGISTERS, INTEGER_REGISTERS, Place, Signature};
-use dynasmrt::{DynasmApi, DynasmLabelApi};
-use std::mem::offset_of;
+#![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
+use super::glue::{FP, Labelled, SP, Writer, glue};
+use crate::target::interface::{Interface, StackEnd};
+use crate::target::signature::{CType, Signature};
+use dynasmrt::{DynasmApi, DynasmLabelApi};
+
+/// rdi, rsi, rdx, rcx, r8 and r9.
+const INTEGER_REGISTERS: [u8; 6] = [7, 6, 2, 1, 8, 9];
+const FLOAT_REGISTERS: usize = 8;
 const RAX: u8 = 0;
 /// Carries a float that goes on the stack; it is no argument register.
 const SPARE_FLOAT: u8 = 8;
 /// A callback's frame: its argument registers, padding, C's return address, then the other arguments.
 const SAVED_BYTES: i32 = 8 * (INTEGER_REGISTERS.len() + FLOAT_REGISTERS + 1) as i32;
 
-/// The cell of a callback's frame that holds an argument.
-pub fn frame_index(kind: CType, place: Place) -> usize {
-    match place {
-        Place::Register(index) => kind.stack() * INTEGER_REGISTERS.len() + index,
-        Place::Stack(index) => SAVED_BYTES as usize / 8 + 1 + index,
-    }
+#[derive(Clone, Copy)]
+enum Passed {
+    /// Counted within the registers of its own kind.
+    InRegister(usize),
+    OnStack(usize),
 }
 
-/// Entered like the routine for Rust words, with both stacks in memory.
-pub fn call(
+/// Where the System V ABI puts each argument. Those of a variadic function travel like any others.
+fn arguments(signature: &Signature) -> impl Iterator<Item = (CType, Passed)> {
+    let (mut seen, mut on_stack) = ([0; 2], 0);
+    signature.parameters.iter().map(move |&kind| {
+        let index = seen[kind.stack()];
+        seen[kind.stack()] += 1;
+        if index < [INTEGER_REGISTERS.len(), FLOAT_REGISTERS][kind.stack()] {
+            return (kind, Passed::InRegister(index));
+        }
+        on_stack += 1;
+        (kind, Passed::OnStack(on_stack - 1))
+    })
+}
+
+/// Each argument of a callback, with the offset of its cell in the frame.
+pub fn callback_arguments(signature: &Signature) -> impl Iterator<Item = (CType, usize)> {
+    arguments(signature).map(|(kind, passed)| match passed {
+        Passed::InRegister(index) => (kind, 8 * (kind.stack() * INTEGER_REGISTERS.len() + index)),
+        Passed::OnStack(index) => (kind, SAVED_BYTES as usize + 8 + 8 * index),
+    })
+}
+
+/// Entered like the routine for Rust words, with the data and float stacks in memory.
+pub fn assemble_c_call(
     base: usize,
-    registers: &Registers,
+    machine: &Interface,
     unwind: usize,
+    stacks: [StackEnd; 2],
     signature: &Signature,
     function: usize,
 ) -> Vec<u8> {
-    let mut writer = Writer::new(base, registers);
+    let mut writer = Writer::new(base, machine);
     let inputs = signature.inputs().map(|count| 8 * i32::from(count));
-    for (pointer, stack, bytes) in [(SP, &registers.data, inputs[0]), (FP, &registers.floats, inputs[1])] {
+    for (pointer, stack, bytes) in [(SP, &stacks[0], inputs[0]), (FP, &stacks[1], inputs[1])] {
         if bytes > 0 {
             glue!(writer.out
                 ; add Rq(pointer), bytes
-                ; mov rdx, QWORD stack.bottom() as i64
-                ; lea rcx, [rdx + Stack::SLACK as i32]
-                ; test eax, HOLDS_ITEMS as i32
+                ; mov rdx, QWORD stack.bottom
+                ; lea rcx, [rdx + stack.slack]
+                ; test eax, machine.holds_items
                 ; cmovnz rdx, rcx
-                ; mov ecx, DWORD stack.underflow().code as i32
+                ; mov ecx, DWORD stack.underflow_code
                 ; cmp Rq(pointer), rdx
                 ; ja ->underflow
             );
         }
     }
     writer.save_pointers();
-    glue!(writer.out; mov rsp, [rdx + field!(rust_stack)]; mov BYTE [rdx + field!(in_c)], 1);
+    glue!(writer.out; mov rsp, [rdx + writer.at.rust_stack]; mov BYTE [rdx + writer.at.in_c], 1);
     writer.pass_arguments(signature);
     // A variadic function learns from al how many float registers are in use.
     let floats = i32::from(signature.inputs()[1]).min(FLOAT_REGISTERS as i32);
     glue!(writer.out; mov eax, floats; mov r11, QWORD function as i64; call r11);
     writer.load_pointers();
-    glue!(writer.out; mov BYTE [rdx + field!(in_c)], 0; cmp QWORD [rdx + field!(held_throw)], 0; jne ->held);
+    glue!(writer.out; mov BYTE [rdx + writer.at.in_c], 0; cmp QWORD [rdx + writer.at.held_throw], 0; jne ->held);
     signature.result.into_iter().for_each(|kind| writer.push_result(kind));
     glue!(writer.out
         ; ret
         ; ->underflow:
         ; movsxd rax, ecx
-        ; mov rdx, QWORD writer.registers
-        ; mov [rdx + field!(thrown_from)], rsp
-        ; mov QWORD [rdx + field!(faulted_at)], 0
+        ; mov rdx, QWORD machine.registers
+        ; mov [rdx + writer.at.thrown_from], rsp
+        ; mov QWORD [rdx + writer.at.faulted_at], 0
         ; ->held:
-        ; mov rcx, [rdx + field!(held_throw)]
+        ; mov rcx, [rdx + writer.at.held_throw]
         ; test rcx, rcx
         ; cmovnz rax, rcx
-        ; mov QWORD [rdx + field!(held_throw)], 0
+        ; mov QWORD [rdx + writer.at.held_throw], 0
         ; mov rdx, QWORD unwind as i64
         ; jmp rdx
     );
@@ -73,7 +100,7 @@ pub fn call(
 }
 
 /// A C function that calls `receiver` with `arguments` and its frame, and returns what that gives.
-pub fn callback(base: usize, receiver: usize, arguments: [i64; 3]) -> Vec<u8> {
+pub fn assemble_callback(base: usize, receiver: usize, arguments: [i64; 3]) -> Vec<u8> {
     let mut out = Labelled::new(base);
     glue!(out; sub rsp, SAVED_BYTES);
     for (index, register) in INTEGER_REGISTERS.into_iter().enumerate() {
@@ -89,21 +116,21 @@ pub fn callback(base: usize, receiver: usize, arguments: [i64; 3]) -> Vec<u8> {
     out.finalize().expect("it has no labels")
 }
 
-impl Writer {
+impl Writer<'_> {
     /// The arguments lie just beyond the tops of the stacks, the first one nearest.
     fn pass_arguments(&mut self, signature: &Signature) {
-        let on_stack = signature.places().filter(|(_, place)| matches!(place, Place::Stack(_))).count();
+        let on_stack = arguments(signature).filter(|(_, place)| matches!(place, Passed::OnStack(_))).count();
         if on_stack > 0 {
             glue!(self.out; sub rsp, 8 * on_stack.next_multiple_of(2) as i32);
         }
         let mut offsets = [0; 2];
-        for (kind, place) in signature.places() {
+        for (kind, place) in arguments(signature) {
             offsets[kind.stack()] -= 8;
             let (offset, is_float) = (offsets[kind.stack()], kind.stack() == 1);
             let register = match place {
-                Place::Register(index) if is_float => index as u8,
-                Place::Register(index) => INTEGER_REGISTERS[index],
-                Place::Stack(_) => [RAX, SPARE_FLOAT][kind.stack()],
+                Passed::InRegister(index) if is_float => index as u8,
+                Passed::InRegister(index) => INTEGER_REGISTERS[index],
+                Passed::OnStack(_) => [RAX, SPARE_FLOAT][kind.stack()],
             };
             match kind {
                 CType::Double => glue!(self.out; movsd Rx(register), QWORD [Rq(FP) + offset]),
@@ -119,11 +146,11 @@ impl Writer {
                 }
             }
             match place {
-                Place::Stack(slot) if is_float => {
+                Passed::OnStack(slot) if is_float => {
                     glue!(self.out; movsd QWORD [rsp + 8 * slot as i32], Rx(register))
                 }
-                Place::Stack(slot) => glue!(self.out; mov [rsp + 8 * slot as i32], Rq(register)),
-                Place::Register(_) => {}
+                Passed::OnStack(slot) => glue!(self.out; mov [rsp + 8 * slot as i32], Rq(register)),
+                Passed::InRegister(_) => {}
             }
         }
     }

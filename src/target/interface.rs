@@ -1,0 +1,62 @@
+//! What the runtime tells a processor's glue, and what it gets back.
+
+use std::ops::Range;
+
+/// Where the fields of a task's registers lie within them. `runtime::Registers` says what each holds.
+#[derive(Clone, Copy)]
+pub struct Fields {
+    pub data: i32,
+    pub floats: i32,
+    pub locals: i32,
+    pub returns: i32,
+    pub rust_stack: i32,
+    pub context: i32,
+    pub call_host: i32,
+    pub call_compiler: i32,
+    pub leaves: i32,
+    pub task: i32,
+    pub thrown_from: i32,
+    pub faulted_at: i32,
+    pub in_c: i32,
+    pub held_throw: i32,
+    /// From a stack's pointer to the argument of the call that Rust is serving.
+    pub caller: i32,
+}
+
+/// The addresses and numbers of one machine that its glue is made with.
+#[derive(Clone, Copy)]
+pub struct Interface {
+    pub registers: i64,
+    pub fields: Fields,
+    /// The address of the cell that holds the innermost CATCH frame.
+    pub handler: i64,
+    pub first_header: i64,
+    /// Whether EXECUTE enters a word with the top cell in a register.
+    pub top_is_cached: bool,
+    /// The bit of a host call's argument which says that the caller holds items in registers.
+    pub holds_items: i32,
+    /// What a quotient that does not fit throws.
+    pub overflow_code: i32,
+}
+
+/// What a call of C needs in order to notice that its arguments are missing from a stack.
+pub struct StackEnd {
+    pub bottom: i64,
+    /// How far beyond the bottom a caller that holds items may go.
+    pub slack: i32,
+    pub underflow_code: i32,
+}
+
+/// The addresses of the routines.
+pub struct Glue {
+    /// `extern "C" fn(xt, context) -> throw code`.
+    pub enter: usize,
+    /// In the order of [`GLUE`](super::GLUE).
+    pub routines: Vec<usize>,
+    /// Has Rust compile what a token stands for. It is among `routines` too.
+    pub compile: usize,
+    /// Pops CATCH frames for a THROW. A fault in here means that a frame was overwritten.
+    pub unwind: Range<usize>,
+    /// `extern "C" fn(first, last, for_writing) -> bool`; a fault in it goes on at its end.
+    pub probe: Range<usize>,
+}
