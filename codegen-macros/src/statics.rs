@@ -1,6 +1,6 @@
 //! Generates the descriptions of primitives and rules as Rust literals.
 
-use pathforth_table::{Primitive, Table, Term, Traits};
+use pathforth_table::{Primitive, Role, Table, Term, Traits};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::fmt::Debug;
@@ -9,6 +9,16 @@ use std::fmt::Debug;
 fn variant(type_name: &str, value: impl Debug) -> TokenStream {
     let text = format!("pathforth_table::{type_name}::{value:?}");
     text.parse().unwrap_or_else(|_| quote!(compile_error!(#text)))
+}
+
+fn role_of(role: Role) -> TokenStream {
+    let detail = match role {
+        Role::Calls(_) => "Callee",
+        Role::GivesPointer(_) | Role::SetsPointer(_) => "Pointer",
+        _ => "Storage",
+    };
+    let text = format!("{role:?}").replace('(', &format!("(pathforth_table::{detail}::"));
+    variant("Role", format_args!("{text}"))
 }
 
 fn terms(terms: &[Term]) -> TokenStream {
@@ -22,11 +32,12 @@ fn optional(value: Option<TokenStream>) -> TokenStream {
 
 fn description(primitive: &Primitive) -> TokenStream {
     let Primitive { name, doc, effect, origin, gives_flag, .. } = primitive;
-    let Traits { internal, commutative, traps, argument, flow, access, boundary } = primitive.traits;
+    let Traits { internal, commutative, traps, argument, flow, access, boundary, role } = primitive.traits;
     let [inputs, outputs] = [&primitive.inputs, &primitive.outputs]
         .map(|stacks| stacks.each_ref().map(|names| names.len() as u8));
     let (argument, flow) = (variant("Argument", argument), variant("Flow", flow));
     let (access, boundary) = (variant("Access", access), variant("Boundary", boundary));
+    let role = role_of(role);
     let shuffle = optional(primitive.shuffle.as_ref().map(|sources| quote!(&[#(#sources),*])));
     let phrase = optional(primitive.phrase.as_deref().map(terms));
     let has_meaning = primitive.meaning.is_some();
@@ -36,7 +47,7 @@ fn description(primitive: &Primitive) -> TokenStream {
             inputs: [#(#inputs),*], outputs: [#(#outputs),*],
             traits: pathforth_table::Traits {
                 internal: #internal, commutative: #commutative, traps: #traps,
-                argument: #argument, flow: #flow, access: #access, boundary: #boundary,
+                argument: #argument, flow: #flow, access: #access, boundary: #boundary, role: #role,
             },
             gives_flag: #gives_flag, has_meaning: #has_meaning, shuffle: #shuffle, phrase: #phrase,
         }

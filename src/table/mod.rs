@@ -6,7 +6,8 @@ mod pattern;
 pub use generated::{FOLDS_FETCHES, INDEX_SHIFTS};
 pub use meaning::{Machine, Place, Trap};
 pub use pathforth_table::{
-    Access, Argument, Bank, Boundary, CACHE_SIZE, DISTANCE, Flow, Term, Traits, packed,
+    Access, Argument, Bank, Boundary, CACHE_SIZE, Callee, DISTANCE, Flow, Pointer, Role, Storage, Term,
+    Traits, packed,
 };
 pub use pattern::{
     Assembler, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,

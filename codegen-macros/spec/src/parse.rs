@@ -3,10 +3,27 @@
 use crate::SpecFile;
 use crate::mistake::{Mistake, Place, suggest, unless};
 use crate::model::{AddressMode, Entry, Name, Rule, Spec};
-use crate::table::{Access, Argument, Boundary, Flow, Traits};
+use crate::table::{Access, Argument, Boundary, Callee, Flow, Pointer, Role, Storage, Traits};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Ident, LitInt, LitStr, Result, Token, braced, parenthesized};
+
+const CALLEES: [(&str, Callee); 6] = [
+    ("word", Callee::Word),
+    ("direct", Callee::Direct),
+    ("xt", Callee::Xt),
+    ("host", Callee::Host),
+    ("leaf", Callee::Leaf),
+    ("reading_leaf", Callee::ReadingLeaf),
+];
+const STORAGES: [(&str, Storage); 3] =
+    [("home", Storage::Home), ("slot", Storage::Slot), ("local", Storage::Local)];
+const POINTERS: [(&str, Pointer); 4] = [
+    ("data", Pointer::Data),
+    ("float", Pointer::Float),
+    ("return", Pointer::Return),
+    ("locals", Pointer::Locals),
+];
 
 pub fn parse(files: &[SpecFile]) -> std::result::Result<Spec, Vec<Mistake>> {
     let mut spec = Spec::default();
@@ -198,6 +215,17 @@ impl Reader {
                 let choices = [("flushed", Boundary::Flushed), ("canonical", Boundary::Canonical)];
                 traits.boundary = keyword(input, &choices)?;
             }
+            "literal" => traits.role = Role::Literal,
+            "returns" => traits.role = Role::Returns,
+            "throws" => traits.role = Role::Throws,
+            "indexes" => traits.role = Role::Indexes,
+            "calls" => traits.role = Role::Calls(keyword(input, &CALLEES)?),
+            "fetches" => traits.role = Role::Fetches(keyword(input, &STORAGES)?),
+            "stores" => traits.role = Role::Stores(keyword(input, &STORAGES)?),
+            "addresses" => traits.role = Role::Addresses(keyword(input, &STORAGES)?),
+            "grows" => traits.role = Role::Grows(keyword(input, &STORAGES)?),
+            "gives_pointer" => traits.role = Role::GivesPointer(keyword(input, &POINTERS)?),
+            "sets_pointer" => traits.role = Role::SetsPointer(keyword(input, &POINTERS)?),
             "flow" => {
                 let choices = [
                     ("jump", Flow::Jump),
@@ -221,7 +249,8 @@ impl Reader {
                 traits.argument = keyword(input, &choices)?;
             }
             _ => {
-                let known = "means x64 commutative traps reads writes updates stack flow argument";
+                let known = "means x64 commutative traps reads writes updates stack flow argument \
+                    literal returns throws indexes calls fetches stores addresses grows gives_pointer sets_pointer";
                 return Err(unexpected(&word, known.split(' ')));
             }
         }

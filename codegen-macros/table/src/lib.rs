@@ -89,6 +89,60 @@ pub enum Boundary {
     Canonical,
 }
 
+/// What kind of code a primitive runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Callee {
+    /// The word of its argument, with the items on the stacks.
+    Word,
+    /// The word of its argument, with the items in homes.
+    Direct,
+    /// The word whose xt it takes.
+    Xt,
+    /// The word of its argument, which is written in Rust or C.
+    Host,
+    /// A function that has only the primitive's inputs, and may change any memory.
+    Leaf,
+    /// The same, but it changes no memory that Forth can see.
+    ReadingLeaf,
+}
+
+/// Where compiled code keeps values besides the stacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Storage {
+    Home,
+    Slot,
+    Local,
+}
+
+/// The register that marks the top of a stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pointer {
+    Data,
+    Float,
+    Return,
+    Locals,
+}
+
+/// What a primitive does to the machine that neither its effect nor an address of its own shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    #[default]
+    None,
+    /// It pushes its argument.
+    Literal,
+    Calls(Callee),
+    Returns,
+    Throws,
+    /// It reaches the item whose depth is its top input.
+    Indexes,
+    Fetches(Storage),
+    Stores(Storage),
+    Addresses(Storage),
+    Grows(Storage),
+    GivesPointer(Pointer),
+    SetsPointer(Pointer),
+}
+
 /// What a spec says about a primitive besides its effect, meaning and forms.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Traits {
@@ -99,6 +153,7 @@ pub struct Traits {
     pub flow: Flow,
     pub access: Access,
     pub boundary: Boundary,
+    pub role: Role,
 }
 
 #[derive(Serialize, Deserialize)]
