@@ -42,7 +42,7 @@ pub struct Lists {
     /// The newest word of each name in each list, with its hash, so that growing reads no names.
     #[serde(serialize_with = "save_table", deserialize_with = "restore_table")]
     table: HashTable<(WordId, u32)>,
-    /// Searched from the end.
+    /// Searched from the end. It is read from the program's memory whenever that has changed.
     pub order: Vec<ListId>,
 }
 
@@ -188,14 +188,13 @@ impl Lists {
     }
 
     /// Words are removed newest first, but one may have been revealed after a later one.
-    pub(super) fn remove(&mut self, words: &[Word], word: WordId) {
-        let Some(link) = self.links.get_mut(word.index()).map(std::mem::take).filter(|link| link.revealed)
-        else {
-            return;
-        };
+    /// Gives the word whose previous one it was.
+    pub(super) fn remove(&mut self, words: &[Word], word: WordId) -> Option<WordId> {
+        let link = self.links.get_mut(word.index()).map(std::mem::take).filter(|link| link.revealed)?;
         let Word { name, list, .. } = words[word.index()];
-        let mut pointer = &mut self.lists[list.0 as usize].newest;
+        let (mut pointer, mut next) = (&mut self.lists[list.0 as usize].newest, None);
         while let Some(later) = pointer.filter(|&later| later != word) {
+            next = Some(later);
             let later = &mut self.links[later.index()];
             later.hidden = if later.hidden == Some(word) { link.hidden } else { later.hidden };
             pointer = &mut later.previous;
@@ -207,5 +206,6 @@ impl Lists {
             (Ok(entry), None) => drop(entry.remove()),
             (Err(_), _) => {}
         }
+        next
     }
 }

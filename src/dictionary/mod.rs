@@ -2,6 +2,7 @@
 
 mod image;
 mod lists;
+mod tokens;
 
 use crate::ir::{Entry, Op, Position, WordId};
 use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome};
@@ -9,6 +10,7 @@ use crate::table::{Flow, Prim};
 pub use lists::{ListId, Lists};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+pub use tokens::{Closure, FLAGS};
 
 /// What running a word does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -150,14 +152,20 @@ impl Dictionary {
     }
 
     /// Removes `first` and every later word. The places of those below `kept` are not used again.
-    pub fn forget(&mut self, machine: &mut Machine, first: WordId, kept: usize) {
+    /// Gives the words that stay, but had one of the removed before them in their list.
+    pub fn forget(&mut self, machine: &mut Machine, first: WordId, kept: usize) -> Vec<WordId> {
+        let mut relinked = Vec::new();
         for word in (first.0..self.words.len() as u32).rev().map(WordId) {
-            self.lists.remove(&self.words, word);
+            relinked.extend(self.lists.remove(&self.words, word).filter(|&later| later < first));
+            if self[word].taken {
+                self.withdraw(machine, word);
+            }
             self.words[word.index()] =
                 Word::new(Bytes::EMPTY, Meaning::Unfinished, ListId::FORTH, Position::default());
         }
         self.words.truncate(first.index().max(kept));
         machine.memory.rewind(Area::Headers, self.words.len() * HEADER_BYTES);
+        relinked
     }
 
     /// The address of the word's header, which is both its xt and its name token.

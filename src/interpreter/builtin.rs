@@ -407,6 +407,11 @@ impl System {
         self.ready(word)
     }
 
+    /// Gives a constant from a word set's text its value.
+    pub fn set_constant(&mut self, name: &str, value: i64) -> Outcome {
+        self.builtin(name).map(|word| self.dictionary[word].meaning = Meaning::Constant(value))
+    }
+
     /// Gives a variable from a word set's text its first value.
     pub fn set_variable(&mut self, name: &str, value: i64) -> Outcome {
         let word = self.builtin(name)?;

@@ -22,8 +22,34 @@ pub(super) struct Definition {
     pub labels: Labels,
     pub locals: Locals,
     uses_return_stack: bool,
-    /// For a quotation: STATE and the latest word before it.
-    interrupted: Option<(i64, Option<WordId>)>,
+    quotation: Option<Quotation>,
+}
+
+#[derive(Clone, Copy)]
+struct Quotation {
+    /// STATE and the latest word before it.
+    state: i64,
+    latest: Option<WordId>,
+    capture: Option<Capture>,
+}
+
+/// What makes a quotation a closure: the items that it takes along, and where they go.
+#[derive(Clone, Copy)]
+pub struct Capture {
+    pub place: ClosurePlace,
+    pub cells: usize,
+    pub floats: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClosurePlace {
+    Dictionary,
+    Heap,
+    /// On the heap, until it has run.
+    HeapOnce,
+    Locals,
+    /// Wherever an xt on the stack allocates.
+    Chosen,
 }
 
 #[derive(Default)]
@@ -83,7 +109,7 @@ impl System {
             labels,
             locals: Locals::default(),
             uses_return_stack: false,
-            interrupted: None,
+            quotation: None,
         });
         self.set(Cell::State, -1);
     }
@@ -107,33 +133,44 @@ impl System {
 
     /// Ends the innermost definition's code, and goes on with that of `part`, as DOES> does.
     pub fn continue_definition_in(&mut self, part: WordId) -> Outcome {
-        let interrupted = self.definition()?.interrupted;
+        let quotation = self.definition()?.quotation;
         let owner = self.close_definition()?;
         self.open_definition(part);
-        self.definition().map(|definition| (definition.owner, definition.interrupted) = (owner, interrupted))
+        self.definition().map(|definition| (definition.owner, definition.quotation) = (owner, quotation))
     }
 
     /// Starts a nameless definition inside whatever is going on.
     pub fn open_quotation(&mut self) -> Outcome {
         let word = self.add_nameless(Meaning::Unfinished)?;
-        let interrupted = Some((self.get(Cell::State), self.compiler.latest.replace(word)));
+        let (state, latest) = (self.get(Cell::State), self.compiler.latest.replace(word));
         self.open_definition(word);
-        self.definition().map(|definition| definition.interrupted = interrupted)
+        self.definition()?.quotation = Some(Quotation { state, latest, capture: None });
+        Ok(())
     }
 
     pub fn is_in_quotation(&self) -> bool {
-        self.compiler.open.last().is_some_and(|definition| definition.interrupted.is_some())
+        self.compiler.open.last().is_some_and(|definition| definition.quotation.is_some())
+    }
+
+    fn quotation(&mut self) -> Outcome<&mut Quotation> {
+        if self.definition()?.quotation.is_none() {
+            return Err(self.fail(Throw::UNSTRUCTURED, "there is no `[:` for this to close"));
+        }
+        Ok(self.definition()?.quotation.as_mut().expect("it is one"))
+    }
+
+    /// Makes the open quotation a closure.
+    pub fn set_capture(&mut self, capture: Capture) -> Outcome {
+        self.quotation().map(|quotation| quotation.capture = Some(capture))
     }
 
     /// Ends a quotation, and goes back to what it interrupted.
-    pub fn close_quotation(&mut self) -> Outcome<WordId> {
-        let Some((state, latest)) = self.definition()?.interrupted else {
-            return Err(self.fail(Throw::UNSTRUCTURED, "there is no `[:` for this to close"));
-        };
+    pub fn close_quotation(&mut self) -> Outcome<(WordId, Option<Capture>)> {
+        let Quotation { state, latest, capture } = *self.quotation()?;
         let word = self.close_definition()?;
         self.set(Cell::State, state);
         self.compiler.latest = latest;
-        Ok(word)
+        Ok((word, capture))
     }
 
     /// After an error: drops all but the outermost `depth` open definitions.
@@ -155,7 +192,7 @@ impl System {
         Ok(())
     }
 
-    /// What `compile,` does.
+    /// Compiles code that runs `word`.
     #[inline]
     pub fn compile_word(&mut self, word: WordId) -> Outcome {
         match self.dictionary[word].optimizer {

@@ -40,6 +40,7 @@ impl System {
     /// Makes a word findable, with a warning if it hides another and WARNINGS is on.
     pub fn reveal(&mut self, word: WordId) -> Outcome {
         self.dictionary.reveal(word);
+        self.publish(word);
         if self.get(Cell::Warnings) != 0 && self.dictionary.lists.hidden_by(word).is_some() {
             let Word { name, position, .. } = self.dictionary[word];
             return self.warn(&format!("`{}` is redefined", super::quote(&name)), position);
@@ -94,7 +95,10 @@ impl System {
 
     /// Changes a property of the latest word.
     pub fn change_latest(&mut self, change: impl FnOnce(&mut Word)) -> Outcome {
-        self.latest().map(|word| change(&mut self.dictionary[word]))
+        let word = self.latest()?;
+        change(&mut self.dictionary[word]);
+        self.publish(word);
+        Ok(())
     }
 
     /// Gives the latest word a new action, as DOES> does.
@@ -117,9 +121,7 @@ impl System {
         (entry.meaning, entry.optimizer, entry.uses_return_stack) =
             (Meaning::Created { body, action: Some(action) }, None, uses_return_stack);
         self.native.invalidate(&self.dictionary, &mut self.machine, word);
-        if self.dictionary[word].taken {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), word);
-        }
+        self.publish(word);
         Ok(())
     }
 }

@@ -18,7 +18,6 @@ impl System {
             builtins,
             compiler,
             sources,
-            context,
             history,
             extensions,
             input: _,
@@ -34,7 +33,7 @@ impl System {
         native.save(machine, image)?;
         builtins.save(image)?;
         sources.save(image)?;
-        image.value(&(context, history, compiler.latest))
+        image.value(&(history, compiler.latest))
     }
 
     /// The system must be the first in its process, so that its addresses are free.
@@ -53,7 +52,7 @@ impl System {
         forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
         forth.sources.restore(image)?;
-        (forth.context, forth.history, forth.compiler.latest) = image.value()?;
+        (forth.history, forth.compiler.latest) = image.value()?;
         Ok(forth)
     }
 }

@@ -48,7 +48,7 @@ impl System {
     /// Takes from the words that stay their references to `first` and later words.
     fn undo_patches(&mut self, first: WordId) {
         self.history.patched.retain(|&word| word < first);
-        for &word in &self.history.patched {
+        for word in self.history.patched.clone() {
             let Word { meaning, compilation, optimizer, to_method, .. } = &mut self.dictionary[word];
             for slot in [compilation, optimizer, to_method] {
                 slot.take_if(|action| *action >= first);
@@ -58,6 +58,7 @@ impl System {
             {
                 self.native.invalidate(&self.dictionary, &mut self.machine, word);
             }
+            self.publish(word);
         }
     }
 
@@ -81,7 +82,7 @@ impl System {
         let mark = self.history.marks.drain(number.min(self.history.marks.len())..).next();
         let mark = mark.ok_or(Throw::BAD_FORGET)?;
         self.forget(mark.first)?;
-        self.dictionary.lists.truncate(mark.lists);
+        self.remove_lists(mark.lists)?;
         self.compiler.latest = mark.latest;
         self.set(Cell::Here, mark.here);
         self.machine.memory.rewind(Area::Names, mark.names);
@@ -89,7 +90,7 @@ impl System {
             self.history.included.retain(|_, earlier| *earlier < mark.included);
         }
         self.set_current(mark.current);
-        self.set_order(mark.order)
+        self.set_order(&mark.order)
     }
 
     /// What FORGET does: the data of the removed words goes too, but word lists stay.
@@ -114,10 +115,11 @@ impl System {
         let marks = &mut self.history.marks;
         marks.truncate(marks.partition_point(|mark| mark.first < first));
         self.compiler.latest = self.compiler.latest.filter(|&latest| latest < first);
-        self.set(Cell::Epoch, self.get(Cell::Epoch) + 1);
         self.undo_patches(first);
         let kept = self.native.forget(&self.dictionary, &mut self.machine, self.task.returns(), first);
-        self.dictionary.forget(&mut self.machine, first, kept);
+        for word in self.dictionary.forget(&mut self.machine, first, kept) {
+            self.publish(word);
+        }
         Ok(())
     }
 }

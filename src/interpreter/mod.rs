@@ -18,9 +18,10 @@ mod outer;
 mod render;
 mod report;
 mod sources;
-mod stacks;
+mod tokens;
+mod translate;
 
-pub use compiler::Compiler;
+pub use compiler::{Capture, ClosurePlace, Compiler};
 pub use console::Console;
 pub use control::Control;
 pub use extensions::{Extension, Plain};
@@ -29,11 +30,12 @@ pub use locals::{LARGEST_FRAME, Local, LocalKind};
 pub use order::LONGEST_ORDER;
 pub use report::{Leaving, Report, quote};
 pub use sources::{FileId, Location, Sources};
+pub use tokens::Executable;
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::WordId;
 use crate::native::{Native, Settings, Stage};
-use crate::runtime::{self, Host, Machine, Outcome, Sizes, Task, Throw};
+use crate::runtime::{self, Cell, Host, Machine, Outcome, Sizes, Task, Throw};
 use builtin::{Action, Builtins, WordSet};
 
 /// How deep calls from Rust into Forth and back may nest, if the thread's stack holds that many.
@@ -53,8 +55,6 @@ pub struct System {
     pub input: Input,
     pub sources: Sources,
     pub console: Console,
-    /// The wid of the first list of the order, by which a store into CONTEXT is noticed.
-    context: i64,
     history: marker::History,
     errors: report::Errors,
     extensions: extensions::Extensions,
@@ -84,7 +84,6 @@ impl System {
             input: Input::default(),
             sources: Sources::default(),
             console: Console::default(),
-            context: 0,
             history: marker::History::default(),
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),
@@ -128,6 +127,16 @@ impl System {
         }
     }
 
+    #[inline]
+    pub fn get(&self, cell: Cell) -> i64 {
+        self.machine.memory.get(cell)
+    }
+
+    #[inline]
+    pub fn set(&mut self, cell: Cell, value: i64) {
+        self.machine.memory.set(cell, value);
+    }
+
     /// Charges the time that `action` takes to a stage, if anyone is asking.
     #[inline]
     pub fn in_stage<T>(&mut self, stage: Stage, action: impl FnOnce(&mut System) -> T) -> T {
@@ -135,21 +144,6 @@ impl System {
         let result = action(self);
         self.native.observer.enter(outer);
         result
-    }
-
-    /// The word's xt, for handing to the program.
-    pub fn xt(&mut self, word: WordId) -> i64 {
-        if !std::mem::replace(&mut self.dictionary[word].taken, true) {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), word);
-        }
-        self.dictionary.header(word)
-    }
-
-    /// The word that an xt or name token from the program stands for.
-    pub fn word_at(&mut self, xt: i64) -> Outcome<WordId> {
-        self.dictionary
-            .word_at(xt)
-            .ok_or_else(|| self.fail(Throw::BAD_ADDRESS, format!("{xt} is not the xt of a word")))
     }
 }
 

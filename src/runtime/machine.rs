@@ -4,13 +4,13 @@ use super::Throw;
 use super::code_space::{CodeSpace, GLUE_BYTES};
 use super::image::{ImageReader, ImageWriter, expect_address};
 use super::layout::Layout;
-use super::memory::{Area, Memory, User};
+use super::memory::{Area, Details, Memory, SharedRoutine, User};
 use super::registers::Registers;
 use super::signals;
 use super::task::Task;
 use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
-use crate::target::{self, Interface};
+use crate::target::{self, DetailsLayout, Interface};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::rc::Rc;
@@ -70,6 +70,11 @@ impl Machine {
                 fields: Registers::FIELDS,
                 handler: User::Handler.address_in(memory.area(Area::User).start),
                 first_header: memory.area(Area::Headers).start as i64,
+                details: DetailsLayout {
+                    offset: memory.details_offset(),
+                    operand: std::mem::offset_of!(Details, operand) as i32,
+                    runs_left: std::mem::offset_of!(Details, runs_left) as i32,
+                },
                 top_is_cached: canonical.0 == 1,
                 holds_items: HOLDS_ITEMS as i32,
                 overflow_code: Throw::OUT_OF_RANGE.code as i32,
@@ -110,6 +115,10 @@ impl Machine {
     /// What a header's code cell holds until its word is compiled.
     pub fn compile_routine(&self) -> usize {
         self.layout.glue.compile
+    }
+
+    pub fn shared_routine(&self, routine: SharedRoutine) -> i64 {
+        self.layout.glue.shared[routine as usize] as i64
     }
 
     /// Writes the stub of the entry with this index; running it asks the host to compile `token`.

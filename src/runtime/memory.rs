@@ -1,7 +1,7 @@
 //! The memory that Forth programs can address, and checked access to it from Rust.
 //!
 //! ```text
-//! | cells | user | system | input | headers | counters | names | data space | guard |
+//! | cells | user | system | input | headers | details | counters | names | data space | guard |
 //! ```
 //!
 //! It is mapped low when that is free, so that its addresses fit instructions' displacements.
@@ -20,6 +20,34 @@ use std::ops::Range;
 pub const MOST_WORDS: usize = 1 << 22;
 /// An xt is the address of a header: the code that EXECUTE calls, then the body.
 pub const HEADER_BYTES: usize = 16;
+/// A closure is a header in a block of its own, then the xt that it runs on its body.
+pub const CLOSURE_BYTES: usize = HEADER_BYTES + 8;
+
+/// What compiled code can read about a word whose xt the program has. Zeros stand for any other.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Details {
+    /// For a shared routine: the number that it pushes, or the xt that it goes on with.
+    pub operand: i64,
+    pub name: i64,
+    pub name_length: u32,
+    /// The distance to the header of the previous word of the same list, or zero.
+    pub previous: i32,
+    /// How often a DOES> child may still run before it gets code of its own.
+    pub runs_left: i32,
+    pub flags: u32,
+}
+
+/// The code that a header's first cell can point to without having code of its own.
+#[derive(Clone, Copy)]
+pub enum SharedRoutine {
+    /// Pushes the body, and runs the xt in the next cell.
+    Closure,
+    /// Pushes the body, and runs the operand.
+    Child,
+    /// Pushes the operand.
+    Constant,
+}
 
 const GUARD: usize = 1 << 20;
 
@@ -37,7 +65,10 @@ pub enum Cell {
     Argc,
     Argv,
     Messages,
-    Epoch,
+    /// What `Context` held when the search order was last read, or -1 if that has changed since.
+    SeenContext,
+    /// Points to the number of the other lists of the search order, which follow it, the last searched first.
+    OtherLists,
 }
 
 /// The variables of each task that both Rust and Forth use. They start its user area.
@@ -74,6 +105,8 @@ pub enum Area {
     /// The lines being interpreted.
     Input,
     Headers,
+    /// The [`Details`] of each word.
+    Details,
     Counters,
     /// Names and compiled strings.
     Names,
@@ -84,11 +117,12 @@ const CELL_BYTES: usize = 512;
 const USER_BYTES: usize = 8192;
 /// What the cells of [`User`] may take.
 const USER_CELL_BYTES: usize = 256;
-const AREA_SIZES: [usize; 6] = [
+const AREA_SIZES: [usize; 7] = [
     USER_BYTES,
     (16 << 20) - CELL_BYTES - USER_BYTES,
     256 << 20,
     MOST_WORDS * HEADER_BYTES,
+    MOST_WORDS * size_of::<Details>(),
     64 << 20,
     256 << 20,
 ];
@@ -133,9 +167,9 @@ impl std::ops::Deref for Bytes {
 pub struct Memory {
     mapping: Mapping,
     /// The starts of the areas, then the end of the last.
-    bounds: [usize; 8],
+    bounds: [usize; 9],
     /// Bytes handed out so far, by area.
-    used: [std::cell::Cell<usize>; 6],
+    used: [std::cell::Cell<usize>; 7],
     heap: RefCell<Heap>,
     pub(super) layout: *const Layout,
 }
@@ -147,7 +181,7 @@ impl Memory {
         let mapping = Mapping::reserve(if low { home::LOW_MEMORY } else { home::HIGH_MEMORY }, size + GUARD)?;
         let start = mapping.range().start;
         mapping.open(start..start + size)?;
-        let mut bounds = [start + CELL_BYTES; 8];
+        let mut bounds = [start + CELL_BYTES; 9];
         for (index, size) in AREA_SIZES.into_iter().chain([data_bytes]).enumerate() {
             bounds[index + 1] = bounds[index] + size;
         }
@@ -172,7 +206,7 @@ impl Memory {
     }
 
     pub(super) fn restore(&self, image: &mut ImageReader) -> io::Result<()> {
-        let used: [usize; 6] = image.value()?;
+        let used: [usize; 7] = image.value()?;
         self.used.iter().zip(used).for_each(|(area, used)| area.set(used));
         // SAFETY: the areas are whole, open pages, and no Forth code has run yet.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
@@ -192,6 +226,12 @@ impl Memory {
     #[inline]
     pub fn shared_range(&self) -> Range<usize> {
         self.mapping.range().start..self.area(Area::Data).end
+    }
+
+    /// Added to twice a word's xt, this gives the address of its details.
+    pub fn details_offset(&self) -> i64 {
+        const { assert!(size_of::<Details>() == 2 * HEADER_BYTES) };
+        self.area(Area::Details).start as i64 - 2 * self.area(Area::Headers).start as i64
     }
 
     pub fn area(&self, area: Area) -> Range<usize> {

@@ -29,7 +29,9 @@ pub use image::{ImageReader, ImageWriter, damaged};
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use machine::{Machine, Sizes};
 pub use mapping::Mapping;
-pub use memory::{Area, Bytes, Cell, HEADER_BYTES, MOST_WORDS, Memory, User};
+pub use memory::{
+    Area, Bytes, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS, Memory, SharedRoutine, User,
+};
 pub use rust_stack::rust_stack_is_low;
 pub use signals::{catch_interrupts, take_interrupt};
 pub use stack::Stack;

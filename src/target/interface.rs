@@ -23,6 +23,15 @@ pub struct Fields {
     pub caller: i32,
 }
 
+/// Where a word's details lie. `runtime::Details` says what they hold.
+#[derive(Clone, Copy)]
+pub struct DetailsLayout {
+    /// From twice the word's xt to its details.
+    pub offset: i64,
+    pub operand: i32,
+    pub runs_left: i32,
+}
+
 /// The addresses and numbers of one machine that its glue is made with.
 #[derive(Clone, Copy)]
 pub struct Interface {
@@ -31,6 +40,7 @@ pub struct Interface {
     /// The address of the cell that holds the innermost CATCH frame.
     pub handler: i64,
     pub first_header: i64,
+    pub details: DetailsLayout,
     /// Whether EXECUTE enters a word with the top cell in a register.
     pub top_is_cached: bool,
     /// The bit of a host call's argument which says that the caller holds items in registers.
@@ -55,6 +65,8 @@ pub struct Glue {
     pub routines: Vec<usize>,
     /// Has Rust compile what a token stands for. It is among `routines` too.
     pub compile: usize,
+    /// What EXECUTE runs for a closure, a DOES> child and a constant; `runtime::SharedRoutine` describes them.
+    pub shared: [usize; 3],
     /// Pops CATCH frames for a THROW. A fault in here means that a frame was overwritten.
     pub unwind: Range<usize>,
     /// `extern "C" fn(first, last, for_writing) -> bool`; a fault in it goes on at its end.

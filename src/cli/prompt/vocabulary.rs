@@ -55,9 +55,9 @@ fn colour_of(word: &Word) -> Colour {
 }
 
 impl Vocabulary {
-    pub fn of(forth: &System) -> Vocabulary {
+    pub fn of(forth: &mut System) -> Vocabulary {
+        let mut order = forth.order().map(<[_]>::to_vec).unwrap_or_default();
         let (dictionary, mut words) = (&forth.dictionary, BTreeMap::new());
-        let mut order = dictionary.lists.order.clone();
         order.dedup();
         for word in order.into_iter().rev().flat_map(|list| dictionary.lists.words(list)) {
             let (name, colour) =

@@ -5,7 +5,7 @@ mod structure;
 
 use super::effects::{self, Effects};
 use super::{glossary, source};
-use crate::dictionary::Meaning;
+use crate::dictionary::{Closure, Meaning};
 use crate::interpreter::System;
 use crate::ir::WordId;
 use structure::{Layout, Token};
@@ -53,6 +53,7 @@ pub fn render(forth: &System, word: WordId) -> String {
                 ("perform", true, true) => {
                     let target =
                         forth.dictionary.word_at(cell(0)).map(|target| (target, &forth.dictionary[target]));
+                    let closure = forth.dictionary.closure_at(&forth.machine, cell(0));
                     let setting = match target {
                         Some((_, target)) if !target.name.is_empty() => {
                             format!("' {} is {name}", target.display_name())
@@ -60,6 +61,7 @@ pub fn render(forth: &System, word: WordId) -> String {
                         Some((target, entry)) if matches!(entry.meaning, Meaning::Colon(_)) => {
                             format!("{} is {name}", definition(":noname".into(), target))
                         }
+                        _ if let Some(closure) = closure => render_closure(forth, closure).trim_end().into(),
                         _ => "\\ It has not been given an action.".into(),
                     };
                     format!("defer {name} {effect}\n{setting}")
@@ -78,6 +80,11 @@ pub fn render(forth: &System, word: WordId) -> String {
         );
     }
     text + "\n"
+}
+
+pub fn render_closure(forth: &System, Closure { body, action }: Closure) -> String {
+    let code = render(forth, phrases::quotation_of(forth, action).unwrap_or(action));
+    format!("\\ A closure, which runs this on the items that it keeps at ${body:X}:\n{code}")
 }
 
 /// The declaration of a word that has no Forth source.

@@ -191,6 +191,7 @@ impl<'a> Names<'a> {
                 Some((2, vec![Phrase::Part("does>", word)]))
             }
             "(const-does>)" => Some((2, vec![Phrase::Part("const-does>", word)])),
+            "(closure)" => Some((1, vec![Phrase::Quotation(quotation_of(self.forth, word)?)])),
             _ if is_inner => Some((1, vec![Phrase::Quotation(word)])),
             _ if entry.name.is_empty() => None,
             "compile," if !entry.immediate => text(2, format!("postpone {}", entry.display_name())),
@@ -261,5 +262,14 @@ impl<'a> Names<'a> {
             None if op.prim.traits.internal && op.prim != Prim::THROW => describe_plain_op(op),
             None => op.prim.name.into(),
         })
+    }
+}
+
+/// The quotation that a closure's action ends by calling.
+pub fn quotation_of(forth: &System, action: WordId) -> Option<WordId> {
+    let Meaning::Colon(ops) = &forth.dictionary[action].meaning else { return None };
+    match **ops {
+        [.., call, _] if call.prim == Prim::CALL => Some(Entry::from_argument(call.argument).word),
+        _ => None,
     }
 }

@@ -13,6 +13,8 @@ use std::ops::Range;
 
 pub(super) type Labelled = VecAssembler<X64Relocation>;
 
+const RAX: u8 = 0;
+const RDX: u8 = 2;
 pub(super) const SP: u8 = x64::STACK_POINTERS[0];
 pub(super) const FP: u8 = x64::STACK_POINTERS[1];
 const LP: u8 = x64::LOCALS_POINTER;
@@ -46,10 +48,11 @@ pub fn assemble_glue(base: usize, machine: &Interface) -> (Vec<u8>, Glue) {
     let routines: [usize; x64::GLUE.len()] =
         [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf, Writer::kernel]
             .map(|each| writer.routine(each).start);
+    let shared = [Writer::closure, Writer::child, Writer::constant].map(|each| writer.routine(each).start);
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
     glue!(writer.out; xor eax, eax; ret);
-    (writer.finish(), Glue { enter, routines: routines.into(), compile: routines[3], unwind, probe })
+    (writer.finish(), Glue { enter, routines: routines.into(), compile: routines[3], shared, unwind, probe })
 }
 
 /// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
@@ -229,6 +232,7 @@ impl<'a> Writer<'a> {
         let slots = || (0i32..).step_by(8);
         let first_float = 8 * cells.len() as i32;
         let frame = (8 * (cells.len() + x64::HOMES[1].len())).next_multiple_of(16) as i32;
+        glue!(self.out; ->compile:);
         self.save_pointers();
         glue!(self.out; mov rsp, [rdx + self.at.rust_stack]; sub rsp, frame);
         cells
@@ -253,6 +257,40 @@ impl<'a> Writer<'a> {
         self.load_pointers();
         // No code address is negative, and every error of the compiler is.
         glue!(self.out; test rax, rax; js ->unwind; jmp rax);
+    }
+
+    /// Pushes the cell at an offset from a register, in the state in which EXECUTE enters a word.
+    fn push_cell(&mut self, base: u8, offset: i32) {
+        glue!(self.out; sub Rq(SP), 8);
+        if self.machine.top_is_cached {
+            glue!(self.out; mov [Rq(SP)], Rq(TOP); mov Rq(TOP), [Rq(base) + offset]);
+        } else {
+            glue!(self.out; mov Rq(TOP), [Rq(base) + offset]; mov [Rq(SP)], Rq(TOP));
+        }
+    }
+
+    /// Points rdx to the details of the word whose xt is in rax.
+    fn find_details(&mut self) {
+        glue!(self.out; mov rdx, QWORD self.machine.details.offset; lea rdx, [rdx + rax * 2]);
+    }
+
+    /// A closure's cells are its code, its body and its action.
+    fn closure(&mut self) {
+        self.push_cell(RAX, 8);
+        glue!(self.out; mov rax, [rax + 16]; jmp QWORD [rax]);
+    }
+
+    fn child(&mut self) {
+        self.find_details();
+        glue!(self.out; sub DWORD [rdx + self.machine.details.runs_left], 1; js ->compile);
+        self.push_cell(RAX, 8);
+        glue!(self.out; mov rax, [rdx + self.machine.details.operand]; jmp QWORD [rax]);
+    }
+
+    fn constant(&mut self) {
+        self.find_details();
+        self.push_cell(RDX, self.machine.details.operand);
+        glue!(self.out; ret);
     }
 
     /// A CATCH frame holds the previous frame, the locals, float and data pointers, and a return address.

@@ -1,20 +1,23 @@
+\ Internal: the routine that all closures share.
+0 constant (closure-code)
+
 \ Internal: a closure's block on the heap.
 : (heap-block) ( u -- addr ) allocate throw ;
 
 \ Internal: a closure's block from the program's allocator.
-: (chosen-block) ( allocator xt u -- xt addr ) swap >r swap execute r> swap ;
+: (chosen-block) ( allocator u -- addr ) swap execute ;
 
-\ Internal: free a closure's block.
-: (free-block) ( addr -- ) free throw ;
+\ Internal: write the header that makes a block a closure.
+: (closure) ( block action -- xt ) over 2 th ! dup 3 th over cell+ ! (closure-code) over ! ;
 
-\ Internal: store a cell in a closure's block.
-: (capture) ( x block offset -- block ) over >r + ! r> ;
+\ Internal: store a cell in a closure.
+: (capture) ( x xt offset -- xt ) rot third rot + ! ;
 
-\ Internal: store a float in a closure's block.
-: (capture-float) ( block offset -- block ) ( F: r -- ) over + f! ;
-
-\ Internal: the closure for a block, which is mostly the one that this site gave last.
-: (closure-at) ( block site -- xt ) 2dup 2@ (epoch) @ = -rot = and if nip 2 th@ else (block-closure) then ;
+\ Internal: store a float in a closure.
+: (capture-float) ( xt offset -- xt ) ( F: r -- ) over + f! ;
 
 \ Free a closure that is on the heap.
-: free-closure ( xt -- ) >body (free-block) ;
+: free-closure ( xt -- ) free throw ;
+
+\ Internal: free the closure that has this body.
+: (free-body) ( addr -- ) -3 th free-closure ;

@@ -28,8 +28,7 @@ pub static WORDS: WordSet = WordSet {
         })
         .compile_only(),
         word("compile,", "( ... xt -- ... )", VARIES, "Compile code that runs xt.", |forth| {
-            let word = forth.pop_xt()?;
-            forth.compile_word(word)
+            forth.compile_xt(forth.pop()?)
         }),
         word("'", "( \"name\" -- xt )", cells(0, 1), "The xt of a word.", |forth| {
             let word = forth.parse_word()?;
@@ -73,20 +72,10 @@ pub static WORDS: WordSet = WordSet {
             "( -- )",
             cells(0, 0),
             "Start a quotation: a nameless definition, which may lie in another.",
-            super::capture::open_quotation,
+            System::open_quotation,
         )
         .immediate(),
-        word(";]", "( -- xt ) ( C: -- )", VARIES, "End a quotation.", |forth| {
-            let word = forth.close_quotation()?;
-            let xt = forth.xt(word);
-            if forth.is_compiling() {
-                forth.compile_literal(xt)?
-            } else {
-                forth.push(xt)?
-            }
-            super::capture::finish(forth, word)
-        })
-        .compile_only(),
+        word(";]", "( -- xt ) ( C: -- )", VARIES, "End a quotation.", super::capture::close).compile_only(),
         word("[compile]", "( C: \"name\" -- )", VARIES, "Compile a word even if it is immediate.", |forth| {
             let name = forth.parse_name_token()?;
             forth.compile_word(forth.compilation(name).0)

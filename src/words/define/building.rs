@@ -103,10 +103,6 @@ pub static WORDS: WordSet = WordSet {
                 .ok_or_else(|| forth.fail(Throw::NOT_CREATED, format!("{body} is not the body of a word")))?;
             forth.push_xt(word)
         }),
-        word(">does-code", "( xt1 -- xt2 )", cells(1, 1), "What DOES> gave a word to run, or 0.", |forth| {
-            let word = forth.pop_xt()?;
-            forth.push_name_token(forth.dictionary.call(word).1)
-        }),
     ],
 };
 

@@ -1,3 +1,9 @@
+\ The xt that the deferred word xt1 runs.
+: defer@ ( i*x xt1 -- xt2 ) dup (flags) (holds-cell) and if cell+ @ @ else (defer@) then ;
+
+\ Make the deferred word xt1 run xt2.
+: defer! ( i*x xt2 xt1 -- ) dup (flags) (holds-cell) and if cell+ @ ! else (defer!) then ;
+
 \ Compile a call to what a deferred word runs now.
 : defers ( "name" -- ) ' defer@ compile, ; immediate compile-only
 

@@ -71,10 +71,10 @@ pub static WORDS: WordSet = WordSet {
             now(forth, Operation::Address)
         })
         .compiling(&compiler(|forth| later(forth, Operation::Address))),
-        word("defer@", "( i*x xt1 -- xt2 )", VARIES, "The xt that the deferred word xt1 runs.", |forth| {
+        word("(defer@)", "( i*x xt1 -- xt2 )", VARIES, "Internal: DEFER@ by a word's TO method.", |forth| {
             forth.pop_xt().and_then(|word| operate(forth, word, Operation::ActionOf, false))
         }),
-        word("defer!", "( i*x xt2 xt1 -- )", VARIES, "Make the deferred word xt1 run xt2.", |forth| {
+        word("(defer!)", "( i*x xt2 xt1 -- )", VARIES, "Internal: DEFER! by a word's TO method.", |forth| {
             forth.pop_xt().and_then(|word| operate(forth, word, Operation::Is, false))
         }),
         word(

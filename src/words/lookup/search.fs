@@ -22,6 +22,47 @@
 \ The list for new words.
 : get-current ( -- wid ) current @ ;
 
+\ Internal: throw unless x is a wid, which is a closure with a certain action.
+: (check-wid) ( x -- ) dup if dup 2 th@ ['] (rec-wordlist) = if drop exit then then (not-a-wid) ;
+
+\ Choose the list for new words.
+: set-current ( wid -- ) dup (check-wid) current ! ;
+
+\ Internal: the number of lists that are searched after the first, followed by them, the last one first.
+0 constant (other-lists)
+
+\ Internal: how many lists the search order can hold.
+0 constant (longest-order)
+
+\ Internal: put wid, or 0, into CONTEXT, with n other lists.
+: (order!) ( wid n -- ) (other-lists) ! context ! -1 (seen-context) ! ;
+
+\ Add a list to the order, to be searched first.
+: >order ( wid -- )
+    dup (check-wid) context @ 0= if 0 (order!) exit then
+    (other-lists) @ 1+ dup (longest-order) = -49 and throw
+    context @ (other-lists) third th ! (order!) ;
+
+\ Remove the list that is searched first.
+: previous ( -- ) (other-lists) @ dup 0= -50 and throw (other-lists) over th@ swap 1- (order!) ;
+
+\ The search order; wid1 is searched first.
+: get-order ( -- widn ... wid1 n )
+    (other-lists) cell+ (other-lists) @ cells bounds ?do i @ cell +loop
+    context @ dup if (other-lists) @ 1+ then ;
+
+\ Set the search order; -1 stands for the least one.
+: set-order ( widn ... wid1 n -- )
+    dup -1 = if drop [ ' root >body ] literal dup 2 then
+    dup 0= if 0 (order!) exit then
+    dup 0< -50 and throw  dup (longest-order) > -49 and throw  dup 1+ depth >= -4 and throw
+    dup 0 do i 1+ pick (check-wid) loop
+    1- dup >r (order!) r> begin dup while tuck (other-lists) swap th ! 1- repeat drop ;
+
+\ Run xt ( nt -- flag ) on each word of a list, newest first, until it gives false.
+: traverse-wordlist ( i*x xt wid -- j*x )
+    (newest-in) begin dup while 2>r 2r@ swap execute if 2r> name>link else 2r> drop 0 then repeat 2drop ;
+
 \ Put new words into the list that is searched first.
 : definitions ( -- ) context @ set-current ;
 

@@ -2,202 +2,162 @@
 
 use crate::dictionary::{ListId, Meaning};
 use crate::forth::source;
-use crate::interpreter::System;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
+use crate::interpreter::{LONGEST_ORDER, System};
 use crate::ir::WordId;
-use crate::runtime::{Area, Cell, Outcome, Throw};
+use crate::runtime::{Cell, Outcome};
 
 const LISTING_WIDTH: usize = 80;
 
-pub static WORDS: WordSet =
-    WordSet {
-        name: "Search order",
-        sources: &[source!("search.fs")],
-        prepare: Some(|forth| {
-            let action = Some(forth.builtin("(vocabulary)")?);
-            for (name, list) in
-                [("forth", ListId::FORTH), ("root", ListId::ROOT), ("environment", ListId::ENVIRONMENT)]
-            {
-                let (word, body) = (forth.builtin(name)?, forth.dictionary.lists.wid(list));
-                forth.dictionary[word].meaning = Meaning::Created { body, action };
-                forth.set_body(word, body)?;
-            }
-            ["forth", "forth-wordlist", "set-order", "order", "words"]
-                .into_iter()
-                .try_for_each(|name| forth.add_to_root(name))
+pub static WORDS: WordSet = WordSet {
+    name: "Search order",
+    sources: &[source!("search.fs")],
+    prepare: Some(prepare),
+    words: &[
+        variable("context", Cell::Context, "The variable that holds the word list searched first."),
+        variable("current", Cell::Current, "The variable that holds the word list for new words."),
+        variable("(seen-context)", Cell::SeenContext, "Internal: -1 here says that the order has changed."),
+        word("wordlist", "( -- wid )", cells(0, 1), "Make a word list.", |forth| {
+            let list = forth.add_list(false)?;
+            forth.push_list(list)
         }),
-        words: &[
-            variable("context", Cell::Context, "The variable that holds the word list searched first."),
-            variable("current", Cell::Current, "The variable that holds the word list for new words."),
-            word("wordlist", "( -- wid )", cells(0, 1), "Make a word list.", |forth| {
-                let list = forth.add_list(Area::Names, false)?;
-                forth.push_list(list)
-            }),
-            word("table", "( -- wid )", cells(0, 1), "Make a word list in which case matters.", |forth| {
-                let list = forth.add_list(Area::Names, true)?;
-                forth.push_list(list)
-            }),
-            word(
-                "vocabulary",
-                "( \"name\" -- )",
-                cells(0, 0),
-                "Define a word list, as a word that puts it first in the order.",
-                |forth| vocabulary(forth, false),
-            ),
-            word(
-                "cs-vocabulary",
-                "( \"name\" -- )",
-                cells(0, 0),
-                "Define a vocabulary in which case matters.",
-                |forth| vocabulary(forth, true),
-            ),
-            word(
-                "(vocabulary)",
-                "( wid -- )",
-                cells(1, 0),
-                "Internal: replace the list that is searched first.",
-                |forth| {
-                    let (list, mut order) = (forth.pop_list()?, forth.order()?.to_vec());
-                    order.pop();
-                    order.push(list);
-                    forth.set_order(order)
-                },
-            ),
-            word(
-                ">order",
-                "( wid -- )",
-                cells(1, 0),
-                "Add a list to the order, to be searched first.",
-                |forth| {
-                    let list = forth.pop_list()?;
-                    let order = [forth.order()?, &[list]].concat();
-                    forth.set_order(order)
-                },
-            ),
-            word("previous", "( -- )", cells(0, 0), "Remove the list that is searched first.", |forth| {
-                match forth.order()? {
-                    [rest @ .., _] if !rest.is_empty() => {
-                        let rest = rest.to_vec();
-                        forth.set_order(rest)
-                    }
-                    _ => Err(Throw::ORDER_UNDERFLOW),
-                }
-            }),
-            word(
-                "get-order",
-                "( -- widn ... wid1 n )",
-                VARIES,
-                "The search order; wid1 is searched first.",
-                |forth| {
-                    let order = forth.order()?.to_vec();
-                    order.iter().try_for_each(|&list| forth.push_list(list))?;
-                    forth.push(order.len() as i64)
-                },
-            ),
-            word(
-                "set-order",
-                "( widn ... wid1 n -- )",
-                VARIES,
-                "Set the search order; -1 stands for the least one.",
-                |forth| {
-                    let mut order = match forth.pop()? {
-                        -1 => vec![ListId::ROOT; 2],
-                        ..0 => return Err(Throw::ORDER_UNDERFLOW),
-                        count => (0..count).map(|_| forth.pop_list()).collect::<Outcome<_>>()?,
-                    };
-                    order.reverse();
-                    forth.set_order(order)
-                },
-            ),
-            word("set-current", "( wid -- )", cells(1, 0), "Choose the list for new words.", |forth| {
-                forth.pop_list().map(|list| forth.set_current(list))
-            }),
-            word(
-                "find-name",
-                "( addr u -- nt )",
-                cells(2, 1),
-                "Look up a name in the search order; 0 if it is not there.",
-                |forth| {
-                    let name = forth.pop_bytes()?;
-                    let found = forth.find_name(&name)?;
-                    forth.push_name_token(found)
-                },
-            ),
-            word(
-                "find-name-in",
-                "( addr u wid -- nt )",
-                cells(3, 1),
-                "Look up a name in one list; 0 if it is not there.",
-                |forth| {
-                    let found = pop_and_find(forth)?;
-                    forth.push_name_token(found)
-                },
-            ),
-            word(
-                "search-wordlist",
-                "( addr u wid -- 0 | xt n )",
-                VARIES,
-                "Look up a name in one list: the xt and 1 if immediate, else -1.",
-                |forth| {
-                    let Some(found) = pop_and_find(forth)? else { return forth.push(0) };
-                    forth.push_xt(forth.dictionary.resolve(found))?;
-                    forth.push(if forth.compilation(found).1 { 1 } else { -1 })
-                },
-            ),
-            word(
-                "traverse-wordlist",
-                "( i*x xt wid -- j*x )",
-                VARIES,
-                "Run xt ( nt -- flag ) on each word of a list, newest first, until it gives false.",
-                |forth| {
-                    let (list, action) = (forth.pop_list()?, forth.pop_xt()?);
-                    for word in forth.dictionary.lists.words(list).collect::<Vec<_>>() {
-                        let word = forth.word_at(forth.dictionary.header(word))?;
-                        forth.ready(word)?;
-                        forth.push_name_token(Some(word))?;
-                        forth
-                            .word_at(forth.dictionary.header(action))
-                            .and_then(|action| forth.execute(action))?;
-                        if forth.pop()? == 0 {
-                            break;
-                        }
-                    }
-                    Ok(())
-                },
-            ),
-            word(
-                "wordlist-words",
-                "( wid -- )",
-                cells(1, 0),
-                "List the words of a list, newest first.",
-                list_words,
-            ),
-            word(".voc", "( wid -- )", cells(1, 0), "Print the name of a word list.", |forth| {
+        word("table", "( -- wid )", cells(0, 1), "Make a word list in which case matters.", |forth| {
+            let list = forth.add_list(true)?;
+            forth.push_list(list)
+        }),
+        word(
+            "vocabulary",
+            "( \"name\" -- )",
+            cells(0, 0),
+            "Define a word list, as a word that puts it first in the order.",
+            |forth| vocabulary(forth, false),
+        ),
+        word(
+            "cs-vocabulary",
+            "( \"name\" -- )",
+            cells(0, 0),
+            "Define a vocabulary in which case matters.",
+            |forth| vocabulary(forth, true),
+        ),
+        word(
+            "(vocabulary)",
+            "( wid -- )",
+            cells(1, 0),
+            "Internal: replace the list that is searched first.",
+            |forth| forth.pop().map(|wid| forth.set(Cell::Context, wid)),
+        ),
+        word(
+            "(rec-wordlist)",
+            "( addr u wid -- translation )",
+            VARIES,
+            "Internal: what executing a wid does.",
+            |forth| {
+                let found = pop_and_find(forth)?;
+                forth.push_name_token(found)
+            },
+        ),
+        word(
+            "(not-a-wid)",
+            "( x -- )",
+            cells(1, 0),
+            "Internal: throw, since x is not a word list.",
+            |forth| forth.pop_list().map(drop),
+        ),
+        word(
+            "find-name",
+            "( addr u -- nt )",
+            cells(2, 1),
+            "Look up a name in the search order; 0 if it is not there.",
+            |forth| {
+                let name = forth.pop_bytes()?;
+                let found = forth.find_name(&name)?;
+                forth.push_name_token(found)
+            },
+        ),
+        word(
+            "find-name-in",
+            "( addr u wid -- nt )",
+            cells(3, 1),
+            "Look up a name in one list; 0 if it is not there.",
+            |forth| {
+                let found = pop_and_find(forth)?;
+                forth.push_name_token(found)
+            },
+        ),
+        word(
+            "search-wordlist",
+            "( addr u wid -- 0 | xt n )",
+            VARIES,
+            "Look up a name in one list: the xt and 1 if immediate, else -1.",
+            |forth| {
+                let Some(found) = pop_and_find(forth)? else { return forth.push(0) };
+                forth.push_xt(forth.dictionary.resolve(found))?;
+                forth.push(if forth.compilation(found).1 { 1 } else { -1 })
+            },
+        ),
+        word(
+            "(newest-in)",
+            "( wid -- nt )",
+            cells(1, 1),
+            "Internal: the newest word of a list, or 0.",
+            |forth| {
                 let list = forth.pop_list()?;
-                print_list(forth, list)
-            }),
-            word(
-                "order",
-                "( -- )",
-                cells(0, 0),
-                "Show the search order, first list first, then the list for new words.",
-                |forth| {
-                    forth.order()?.to_vec().into_iter().rev().try_for_each(|list| print_list(forth, list))?;
-                    forth.write(b"    ")?;
-                    forth.current().and_then(|list| print_list(forth, list))
-                },
-            ),
-            word("vocs", "( -- )", cells(0, 0), "List the vocabularies, newest first.", |forth| {
-                let named = vocabularies(forth)?;
-                named
-                    .into_iter()
-                    .try_for_each(|(_, wid)| forth.list_at(wid).and_then(|list| print_list(forth, list)))
-            }),
-        ],
-    };
+                let newest = forth.dictionary.lists.words(list).next();
+                let newest = newest.map(|word| forth.ready(word)).transpose()?;
+                forth.push_name_token(newest)
+            },
+        ),
+        word(
+            "wordlist-words",
+            "( wid -- )",
+            cells(1, 0),
+            "List the words of a list, newest first.",
+            list_words,
+        ),
+        word(".voc", "( wid -- )", cells(1, 0), "Print the name of a word list.", |forth| {
+            let list = forth.pop_list()?;
+            print_list(forth, list)
+        }),
+        word(
+            "order",
+            "( -- )",
+            cells(0, 0),
+            "Show the search order, first list first, then the list for new words.",
+            |forth| {
+                forth.order()?.to_vec().into_iter().rev().try_for_each(|list| print_list(forth, list))?;
+                forth.write(b"    ")?;
+                forth.current().and_then(|list| print_list(forth, list))
+            },
+        ),
+        word("vocs", "( -- )", cells(0, 0), "List the vocabularies, newest first.", |forth| {
+            let named = vocabularies(forth)?;
+            named
+                .into_iter()
+                .try_for_each(|(_, wid)| forth.list_at(wid).and_then(|list| print_list(forth, list)))
+        }),
+    ],
+};
+
+fn prepare(forth: &mut System) -> Outcome {
+    let action = Some(forth.builtin("(vocabulary)")?);
+    for (name, list) in
+        [("forth", ListId::FORTH), ("root", ListId::ROOT), ("environment", ListId::ENVIRONMENT)]
+    {
+        let (word, body) = (forth.builtin(name)?, forth.dictionary.lists.wid(list));
+        forth.dictionary[word].meaning = Meaning::Created { body, action };
+        forth.set_body(word, body)?;
+    }
+    let look_up = forth.builtin("(rec-wordlist)")?;
+    forth.set_list_action(look_up)?;
+    forth.set_constant("(other-lists)", forth.get(Cell::OtherLists))?;
+    forth.set_constant("(longest-order)", LONGEST_ORDER as i64)?;
+    ["forth", "forth-wordlist", "set-order", "order", "words"]
+        .into_iter()
+        .try_for_each(|name| forth.add_to_root(name))
+}
 
 fn vocabulary(forth: &mut System, case_sensitive: bool) -> Outcome {
-    let (list, action) = (forth.add_list(Area::Names, case_sensitive)?, forth.builtin("(vocabulary)")?);
+    let (list, action) = (forth.add_list(case_sensitive)?, forth.builtin("(vocabulary)")?);
     forth.define(Meaning::Created { body: forth.dictionary.lists.wid(list), action: Some(action) }).map(drop)
 }
 

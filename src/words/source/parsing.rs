@@ -74,8 +74,8 @@ pub static WORDS: WordSet = WordSet {
             VARIES,
             "Run xt with a string as the input source.",
             |forth| {
-                let (action, text) = (forth.pop_xt()?, forth.pop_bytes()?);
-                forth.with_source(SourceKind::Text, -1, text, |forth| forth.execute(action))
+                let (action, text) = (forth.pop()?, forth.pop_bytes()?);
+                forth.with_source(SourceKind::Text, -1, text, |forth| forth.execute_xt(action))
             },
         ),
         word(

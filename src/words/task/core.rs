@@ -1,6 +1,5 @@
 //! Core: data space, blocks of memory, and leaving.
 
-use crate::dictionary::Meaning;
 use crate::forth;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, user_variable, variable, word};
 use crate::interpreter::{Leaving, Plain, System};
@@ -13,10 +12,8 @@ pub static WORDS: WordSet = WordSet {
     sources: &[forth::KERNEL],
     prepare: Some(|forth| {
         let data = forth.machine.memory.area(Area::Data);
-        for (name, address) in [("(data-start)", data.start), ("(data-end)", data.end)] {
-            let bound = forth.builtin(name)?;
-            forth.dictionary[bound].meaning = Meaning::Constant(address as i64);
-        }
+        forth.set_constant("(data-start)", data.start as i64)?;
+        forth.set_constant("(data-end)", data.end as i64)?;
         forth.dictionary.stand_in = Some(forth.builtin("(stand-in)")?);
         Ok(())
     }),

@@ -2,8 +2,8 @@
 
 use crate::inspect::listing::{self, Detail};
 use crate::inspect::{blocks, see, source};
-use crate::interpreter::System;
 use crate::interpreter::builtin::{WordSet, cells, word};
+use crate::interpreter::{Executable, System};
 use crate::ir::WordId;
 use crate::runtime::Outcome;
 
@@ -19,12 +19,8 @@ pub static WORDS: WordSet = WordSet {
             "Show a word as Forth, with its inferred stack effect.",
             |forth| forth.parse_name_token().and_then(|word| show(forth, word)),
         ),
-        word("xt-see", "( xt -- )", cells(1, 0), "As SEE, for an xt.", |forth| {
-            forth.pop_xt().and_then(|word| show(forth, word))
-        }),
-        word("name-see", "( nt -- )", cells(1, 0), "As SEE, for a name token.", |forth| {
-            forth.pop().and_then(|token| forth.word_at(token)).and_then(|word| show(forth, word))
-        }),
+        word("xt-see", "( xt -- )", cells(1, 0), "As SEE, for an xt.", show_token),
+        word("name-see", "( nt -- )", cells(1, 0), "As SEE, for a name token.", show_token),
         word(
             "locate",
             "( \"name\" -- )",
@@ -62,6 +58,13 @@ pub static WORDS: WordSet = WordSet {
         ),
     ],
 };
+
+fn show_token(forth: &mut System) -> Outcome {
+    match forth.pop_executable()? {
+        Executable::Word(word) => show(forth, word),
+        Executable::Closure(closure) => forth.print(format!("\n{}", see::render_closure(forth, closure))),
+    }
+}
 
 fn show(forth: &mut System, word: WordId) -> Outcome {
     let text = forth.ready(word).map(|word| see::render(forth, word))?;

@@ -50,8 +50,8 @@ pub static WORDS: WordSet = WordSet {
             VARIES,
             "Run xt with an open file as the input source, and close it.",
             |forth| {
-                let (action, id) = (forth.pop_xt()?, forth.pop()?);
-                with_file_as_source(forth, id, |forth| forth.execute(action))
+                let (action, id) = (forth.pop()?, forth.pop()?);
+                with_file_as_source(forth, id, |forth| forth.execute_xt(action))
             },
         ),
         word(

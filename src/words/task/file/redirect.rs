@@ -89,9 +89,9 @@ fn divert(forth: &mut System, destination: Destination) -> Destination {
 }
 
 fn execute_into(forth: &mut System, destination: Destination) -> Outcome<Destination> {
-    let action = forth.pop_xt()?;
+    let action = forth.pop()?;
     let earlier = divert(forth, destination);
-    let outcome = forth.execute(action);
+    let outcome = forth.execute_xt(action);
     let destination = divert(forth, earlier);
     outcome.map(|()| destination)
 }
