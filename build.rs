@@ -8,10 +8,11 @@ use std::{env, fs, process::ExitCode};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=primitives");
-    if env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var("CARGO_CFG_TARGET_ARCH")? != "x86_64" {
-        return Err("error: pathforth runs only on x86-64 Linux.".into());
+    if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
+        return Err("error: pathforth runs only on Linux.".into());
     }
-    let table = pathforth_spec::build(&pathforth_spec::read_folder(Path::new("primitives"))?)?;
+    let files = pathforth_spec::read_folder(Path::new("primitives"))?;
+    let table = pathforth_spec::build_for(&files, &env::var("CARGO_CFG_TARGET_ARCH")?)?;
     let folder = PathBuf::from(env::var("OUT_DIR")?);
     let (path, bytes) = (folder.join("table.bin"), table.to_bytes()?);
     fs::write(&path, &bytes)?;

@@ -4,8 +4,9 @@ mod emitters;
 mod meanings;
 mod pack;
 mod statics;
+mod target;
 
-use pathforth_table::Table;
+use pathforth_table::VariantTable;
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::quote;
 use syn::LitStr;
@@ -15,15 +16,15 @@ use syn::parse::{Parse, ParseStream};
 ///
 /// Meanings and mnemonics come as tokens, each on a line that names its spec, so that an error
 /// which rustc or dynasm finds in one shows that spec's file and line.
-struct Input {
+struct MacroInput {
     path: LitStr,
     meanings: Vec<Group>,
     mnemonics: Vec<Ident>,
 }
 
-impl Parse for Input {
-    fn parse(input: ParseStream) -> syn::Result<Input> {
-        let mut parsed = Input { path: input.parse()?, meanings: Vec::new(), mnemonics: Vec::new() };
+impl Parse for MacroInput {
+    fn parse(input: ParseStream) -> syn::Result<MacroInput> {
+        let mut parsed = MacroInput { path: input.parse()?, meanings: Vec::new(), mnemonics: Vec::new() };
         while input.peek(syn::token::Brace) {
             parsed.meanings.push(input.parse()?);
         }
@@ -34,13 +35,14 @@ impl Parse for Input {
     }
 }
 
-fn expand(input: &Input) -> Result<TokenStream, Box<dyn std::error::Error>> {
-    let table = Table::from_bytes(&std::fs::read(input.path.value())?)?;
+fn expand(input: &MacroInput) -> Result<TokenStream, Box<dyn std::error::Error>> {
+    let table = VariantTable::from_bytes(&std::fs::read(input.path.value())?)?;
+    let backend = target::backend(&table.processor).ok_or("there are no emitters for this processor")?;
     let parts = [
-        statics::descriptions(&table),
+        statics::descriptions(&table, backend),
         pack::arrays(&table)?,
         meanings::apply(&table, &input.meanings),
-        emitters::encode(&table, &input.mnemonics),
+        emitters::encode(&table, backend, &input.mnemonics),
     ];
     Ok(quote!(#(#parts)*))
 }
@@ -48,7 +50,7 @@ fn expand(input: &Input) -> Result<TokenStream, Box<dyn std::error::Error>> {
 /// Expands to the table's static arrays, `apply` for the meanings and `encode` for the instructions.
 #[proc_macro]
 pub fn variant_table(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    let input = syn::parse_macro_input!(input as Input);
+    let input = syn::parse_macro_input!(input as MacroInput);
     expand(&input)
         .unwrap_or_else(|error| syn::Error::new(input.path.span(), error).into_compile_error())
         .into()

@@ -1,6 +1,6 @@
 //! Generates the function that runs a primitive's meaning.
 
-use pathforth_table::Table;
+use pathforth_table::VariantTable;
 use proc_macro2::{Group, Ident, Span, TokenStream};
 use quote::quote;
 
@@ -12,7 +12,7 @@ fn items(stacks: &[Vec<String>; 3]) -> impl Iterator<Item = (Ident, bool)> {
     })
 }
 
-pub fn apply(table: &Table, meanings: &[Group]) -> TokenStream {
+pub fn apply(table: &VariantTable, meanings: &[Group]) -> TokenStream {
     let with_meaning =
         table.primitives.iter().enumerate().filter(|(_, primitive)| primitive.meaning.is_some());
     let arms = with_meaning.zip(meanings).map(|((number, primitive), meaning)| {

@@ -1,7 +1,9 @@
 //! Flattens patterns, variants and rows into arrays, and builds the trie that matches patterns.
 
-use pathforth_table::packed::{self, DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, Node};
-use pathforth_table::{ANY, Bank, Boundary, Pattern, Register, Row, Table, Target};
+use pathforth_table::packed::{self, DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, TrieNode};
+use pathforth_table::{
+    ANY, BANKS, Bank, Boundary, ExpandedPattern, JumpOperand, PatternToken, Register, Row, VariantTable,
+};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
@@ -42,11 +44,11 @@ fn register(register: Option<Register>) -> u8 {
     }
 }
 
-fn row(row: &Row, numbers: &mut Pool<i64>) -> Result<packed::Row, &'static str> {
+fn row(row: &Row, numbers: &mut Pool<i64>) -> Result<packed::PackedRow, &'static str> {
     let mut number = |value| {
         u8::try_from(numbers.start_of(&[value])).or(Err("the forms hold more than 256 different numbers"))
     };
-    Ok(packed::Row {
+    Ok(packed::PackedRow {
         immediate: number(row.immediate.constant)?,
         offset: number(row.address.offset.constant)?,
         encoding: row.encoding,
@@ -57,107 +59,152 @@ fn row(row: &Row, numbers: &mut Pool<i64>) -> Result<packed::Row, &'static str> 
         offset_argument: row.address.offset.argument.unwrap_or(NONE),
         target: match row.target {
             None => NONE,
-            Some(Target::Argument(index)) => index,
-            Some(Target::Glue(routine)) => GLUE_TARGET + routine,
+            Some(JumpOperand::Argument(index)) => index,
+            Some(JumpOperand::Glue(routine)) => GLUE_TARGET + routine,
         },
         stack: row.address.stack.map_or(NONE, |bank| bank as u8),
     })
 }
 
 /// Fills in `nodes[node]` for `patterns`, which agree in their first `depth` primitives.
-fn grow(nodes: &mut Vec<Node>, node: usize, patterns: &[(u16, &Pattern)], depth: usize) {
+fn grow(nodes: &mut Vec<TrieNode>, node: usize, patterns: &[(u16, &ExpandedPattern)], depth: usize) {
     let (ending, longer) =
         patterns.split_at(patterns.partition_point(|(_, each)| each.tokens.len() == depth));
     let groups: Vec<_> =
         longer.chunk_by(|a, b| a.1.tokens[depth].primitive == b.1.tokens[depth].primitive).collect();
     let first_child = nodes.len();
-    nodes[node] = Node {
+    nodes[node] = TrieNode {
         primitive: patterns[0].1.tokens[depth - 1].primitive,
         first_child: first_child as u16,
         children: groups.len() as u16,
         first_pattern: patterns[0].0,
         patterns: ending.len() as u16,
     };
-    nodes.resize(first_child + groups.len(), Node::default());
+    nodes.resize(first_child + groups.len(), TrieNode::default());
     for (index, group) in groups.into_iter().enumerate() {
         grow(nodes, first_child + index, group, depth + 1);
     }
 }
 
-pub fn arrays(table: &Table) -> Result<TokenStream, &'static str> {
-    let mut sorted: Vec<_> = table.patterns.iter().collect();
-    sorted
-        .sort_by_cached_key(|pattern| pattern.tokens.iter().map(|token| token.primitive).collect::<Vec<_>>());
-    let numbered: Vec<_> = (0..=u16::MAX).zip(sorted).collect();
-    let mut nodes = vec![Node::default(); table.primitives.len()];
-    for group in numbered[2..].chunk_by(|a, b| a.1.tokens[0].primitive == b.1.tokens[0].primitive) {
-        grow(&mut nodes, group[0].1.tokens[0].primitive.into(), group, 1);
-    }
-    if nodes.len() > usize::from(u16::MAX) || table.patterns.iter().any(|pattern| pattern.tokens.len() > 16) {
-        return Err("the table holds at most 65,535 sequences of at most 16 operations each");
+/// A state as the selector holds it.
+fn state(cached: [u8; 2]) -> u8 {
+    cached[Bank::Data] + 4 * cached[Bank::Float]
+}
+
+/// The arrays that grow as patterns are added.
+struct Packer {
+    patterns: Vec<packed::PackedPattern>,
+    token_lists: Vec<u16>,
+    tokens: Pool<packed::PackedToken>,
+    ranges: Pool<[i64; 2]>,
+    variants: Vec<packed::PackedVariant>,
+    row_lists: Pool<u16>,
+    shapes: Pool<packed::VariantShape>,
+}
+
+impl Packer {
+    /// Gives the index of the first.
+    fn add_tokens(&mut self, tokens: &[PatternToken]) -> u32 {
+        for token in tokens {
+            let range = self.ranges.start_of(&[[token.range.0, token.range.1]]) as u16;
+            let number = self.tokens.start_of(&[packed::PackedToken { primitive: token.primitive, range }]);
+            self.token_lists.push(number as u16);
+        }
+        (self.token_lists.len() - tokens.len()) as u32
     }
 
-    let (mut patterns, mut tokens, mut variants) = (Vec::new(), Vec::new(), Vec::new());
-    let (mut ranges, mut row_lists, mut shapes) = (vec![[ANY.0, ANY.1]], Pool::<u16>::new(), Pool::new());
-    let mut kinds = Pool::new();
-    for &(_, pattern) in &numbered {
+    fn add_pattern(&mut self, pattern: &ExpandedPattern) -> Result<(), &'static str> {
         let guarded = pattern.tokens.iter().enumerate().filter(|(_, token)| token.range != ANY);
-        patterns.push(packed::Pattern {
-            first_variant: variants.len() as u32,
-            first_token: tokens.len() as u32,
+        let first_token = self.add_tokens(&pattern.tokens);
+        self.patterns.push(packed::PackedPattern {
+            first_variant: self.variants.len() as u32,
+            first_token,
             origin: pattern.origin,
             guarded: guarded.map(|(index, _)| 1 << index).sum(),
-            variants: pattern.variants.len() as u8,
+            variants: pattern.variants.len().try_into().or(Err("a pattern has at most 255 variants"))?,
             tokens: pattern.tokens.len() as u8,
-            state_mask: u8::from(pattern.touches[0]) * 0b0011 + u8::from(pattern.touches[1]) * 0b1100,
+            state_mask: state(pattern.touches.map(|touches| if touches { 0b11 } else { 0 })),
             canonical: u8::from(pattern.boundary == Boundary::Canonical),
         });
-        for token in &pattern.tokens {
-            let bounds = [token.range.0, token.range.1];
-            let range = ranges.iter().position(|&known| known == bounds).unwrap_or_else(|| {
-                ranges.push(bounds);
-                ranges.len() - 1
-            });
-            tokens
-                .push(kinds.start_of(&[packed::Token { primitive: token.primitive, range: range as u16 }])
-                    as u16);
-        }
         let mut in_order: Vec<_> = pattern.variants.iter().collect();
-        in_order.sort_by_key(|variant| (variant.before[1], variant.before[0], variant.after));
+        in_order.sort_by_key(|variant| (state(variant.before), variant.after));
         for variant in in_order {
-            let shape = packed::Shape {
+            let shape = packed::VariantShape {
                 cost: variant.cost,
                 same_home: variant.same_home,
                 other_home: variant.other_home,
-                before: variant.before[0] + 4 * variant.before[1],
-                after: variant.after[0] + 4 * variant.after[1],
-                rows: variant.rows.len() as u8,
+                before: state(variant.before),
+                after: state(variant.after),
+                rows: variant.rows.len().try_into().or(Err("a variant has at most 255 instructions"))?,
                 features: variant.features,
                 moved: variant.moved,
                 moved_at_exit: variant.moved_at_exit,
             };
-            variants.push(packed::Variant {
-                first_row: (row_lists.start_of(&variant.rows) as u32).to_le_bytes(),
-                shape: shapes
-                    .start_of(&[shape])
-                    .try_into()
-                    .or(Err("the table has too many kinds of variant"))?,
+            let shape = self.shapes.start_of(&[shape]);
+            self.variants.push(packed::PackedVariant {
+                first_row: (self.row_lists.start_of(&variant.rows) as u32).to_le_bytes(),
+                shape: shape.try_into().or(Err("the table has too many kinds of variant"))?,
             });
         }
+        Ok(())
     }
+
+    /// The omissions, and their reasons as the lines of one text.
+    fn add_omissions(&mut self, table: &VariantTable) -> (Vec<packed::PackedOmission>, String) {
+        let (mut omissions, mut reasons) = (Vec::new(), Pool::new());
+        for same_sequence in table.omissions.chunk_by(|a, b| a.tokens == b.tokens) {
+            let first_token = self.add_tokens(&same_sequence[0].tokens).to_le_bytes();
+            omissions.extend(same_sequence.iter().map(|omission| packed::PackedOmission {
+                first_token,
+                tokens: omission.tokens.len() as u8,
+                before: omission.before.map_or(NONE, state),
+                reason: reasons.start_of(&[omission.reason.as_str()]) as u8,
+            }));
+        }
+        (omissions, reasons.items.join("\n"))
+    }
+}
+
+pub fn arrays(table: &VariantTable) -> Result<TokenStream, &'static str> {
+    let mut sorted: Vec<_> = table.patterns.iter().collect();
+    sorted
+        .sort_by_cached_key(|pattern| pattern.tokens.iter().map(|token| token.primitive).collect::<Vec<_>>());
+    let numbered: Vec<_> = (0..=u16::MAX).zip(sorted).collect();
+    let mut nodes = vec![TrieNode::default(); table.primitives.len()];
+    for group in numbered[BANKS.len()..].chunk_by(|a, b| a.1.tokens[0].primitive == b.1.tokens[0].primitive) {
+        grow(&mut nodes, group[0].1.tokens[0].primitive.into(), group, 1);
+    }
+    if nodes.len().max(table.patterns.len()) > usize::from(u16::MAX) {
+        return Err("the table holds at most 65,535 sequences");
+    }
+
+    let mut packer = Packer {
+        patterns: Vec::new(),
+        token_lists: Vec::new(),
+        tokens: Pool::new(),
+        ranges: Pool::new(),
+        variants: Vec::new(),
+        row_lists: Pool::new(),
+        shapes: Pool::new(),
+    };
+    for &(_, pattern) in &numbered {
+        packer.add_pattern(pattern)?;
+    }
+    let (omissions, reasons) = packer.add_omissions(table);
     let mut numbers = Pool::new();
     let rows = table.rows.iter().map(|each| row(each, &mut numbers)).collect::<Result<Vec<_>, _>>()?;
     let arrays = [
-        array("NODES", quote!(packed::Node), &nodes),
-        array("PATTERNS", quote!(packed::Pattern), &patterns),
-        array("TOKEN_LISTS", quote!(u16), &tokens),
-        array("TOKENS", quote!(packed::Token), &kinds.items),
-        array("RANGES", quote!([i64; 2]), &ranges),
-        array("VARIANTS", quote!(packed::Variant), &variants),
-        array("ROW_LISTS", quote!(u16), &row_lists.items),
-        array("SHAPES", quote!(packed::Shape), &shapes.items),
-        array("ROWS", quote!(packed::Row), &rows),
+        array("NODES", quote!(packed::TrieNode), &nodes),
+        array("PATTERNS", quote!(packed::PackedPattern), &packer.patterns),
+        array("TOKEN_LISTS", quote!(u16), &packer.token_lists),
+        array("TOKENS", quote!(packed::PackedToken), &packer.tokens.items),
+        array("RANGES", quote!([i64; 2]), &packer.ranges.items),
+        array("VARIANTS", quote!(packed::PackedVariant), &packer.variants),
+        array("ROW_LISTS", quote!(u16), &packer.row_lists.items),
+        array("SHAPES", quote!(packed::VariantShape), &packer.shapes.items),
+        array("ROWS", quote!(packed::PackedRow), &rows),
         array("NUMBERS", quote!(i64), &numbers.items),
+        array("OMISSIONS", quote!(packed::PackedOmission), &omissions),
     ];
-    Ok(quote!(#(#arrays)*))
+    Ok(quote!(#(#arrays)* pub(super) static REASONS: &str = #reasons;))
 }

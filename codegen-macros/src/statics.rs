@@ -1,6 +1,7 @@
 //! Generates the descriptions of primitives and rules as Rust literals.
 
-use pathforth_table::{Primitive, Role, Table, Term, Traits};
+use crate::target::Backend;
+use pathforth_table::{Primitive, Role, Term, Traits, VariantTable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::fmt::Debug;
@@ -54,7 +55,7 @@ fn description(primitive: &Primitive) -> TokenStream {
     }
 }
 
-pub fn descriptions(table: &Table) -> TokenStream {
+pub fn descriptions(table: &VariantTable, backend: &Backend) -> TokenStream {
     let descriptions = table.primitives.iter().map(description);
     let constants = table.primitives.iter().zip(0u16..).filter_map(|(primitive, number)| {
         let name = Ident::new(primitive.constant.as_ref()?, Span::call_site());
@@ -72,7 +73,8 @@ pub fn descriptions(table: &Table) -> TokenStream {
     let count = table.primitives.len();
     let origins = table.origins.join("\n");
     let (features, bits) = (&table.features, 0..table.features.len());
-    let Table { index_shifts, folds_fetches, .. } = table;
+    let detections = features.iter().map(|feature| (backend.has_feature)(feature));
+    let VariantTable { index_shifts, folds_fetches, .. } = table;
     quote! {
         /// The left shifts of an index that some address mode takes in.
         pub const INDEX_SHIFTS: &[i64] = &[#(#index_shifts),*];
@@ -89,7 +91,7 @@ pub fn descriptions(table: &Table) -> TokenStream {
         }
 
         pub(super) fn detect_features() -> u8 {
-            0 #(| u8::from(std::arch::is_x86_feature_detected!(#features)) << #bits)*
+            0 #(| u8::from(#detections) << #bits)*
         }
     }
 }

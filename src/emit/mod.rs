@@ -7,7 +7,7 @@ mod layout;
 
 use crate::ir::{Entry, Op};
 use crate::select::{Plan, Step};
-use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, Row};
+use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, PackedRow};
 use crate::table::{self, Argument, Assembler, Operands, Prim};
 use crate::target;
 use layout::{Gap, GapKind, Layout};
@@ -53,7 +53,7 @@ pub struct Placement<'a> {
 
 /// The operands of `row` within a step whose operations have the given arguments.
 #[inline(always)]
-pub fn operands(row: &Row, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
+pub fn operands(row: &PackedRow, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
     let register = |code: u8| match code {
         ..DATA_HOME => code,
         DATA_HOME..FLOAT_HOME => target::HOMES[0][argument(code - DATA_HOME) as usize],

@@ -227,7 +227,7 @@ impl Matches {
     }
 
     fn usable_edges(&self, pattern: Pattern, shared_homes: u16) -> Box<[Edge]> {
-        let (limits, table::packed::Pattern { tokens: length, state_mask: mask, canonical, .. }) =
+        let (limits, table::packed::PackedPattern { tokens: length, state_mask: mask, canonical, .. }) =
             (self.limits(), *pattern);
         let afters = if canonical == 0 { self.allowed } else { 1 << limits.canonical().0 };
         let usable = pattern.variants().filter(|(_, row)| {

@@ -10,8 +10,8 @@ pub use pathforth_table::{
     Traits, packed,
 };
 pub use pattern::{
-    Assembler, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
-    number,
+    Assembler, Missing, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump,
+    missing_features, number,
 };
 
 mod generated {

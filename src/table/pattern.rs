@@ -22,12 +22,18 @@ impl std::fmt::Display for State {
     }
 }
 
+#[inline(always)]
+fn token(index: usize) -> (Prim, [i64; 2]) {
+    let token = generated::TOKENS[usize::from(generated::TOKEN_LISTS[index])];
+    (Prim(token.primitive), generated::RANGES[usize::from(token.range)])
+}
+
 /// A primitive, a superinstruction, or the transitions of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pattern(u16);
 
 impl Pattern {
-    pub fn all() -> impl ExactSizeIterator<Item = Pattern> {
+    pub fn all() -> impl ExactSizeIterator<Item = Pattern> + DoubleEndedIterator {
         (0..generated::PATTERNS.len() as u16).map(Pattern)
     }
 
@@ -48,11 +54,10 @@ impl Pattern {
     /// The operation at `index`, with the least and the greatest argument that it may have.
     #[inline(always)]
     pub fn token(self, index: usize) -> (Prim, [i64; 2]) {
-        let token = generated::TOKENS[usize::from(generated::TOKEN_LISTS[self.first_token as usize + index])];
-        (Prim(token.primitive), generated::RANGES[usize::from(token.range)])
+        token(self.first_token as usize + index)
     }
 
-    pub fn variants(self) -> impl ExactSizeIterator<Item = (Variant, &'static packed::Shape)> {
+    pub fn variants(self) -> impl ExactSizeIterator<Item = (Variant, &'static packed::VariantShape)> {
         let first = self.first_variant as usize;
         let rows = generated::VARIANTS[first..first + usize::from(self.variants)].iter().enumerate();
         rows.map(move |(index, row)| {
@@ -70,11 +75,34 @@ impl Pattern {
 }
 
 impl std::ops::Deref for Pattern {
-    type Target = packed::Pattern;
+    type Target = packed::PackedPattern;
 
     #[inline(always)]
-    fn deref(&self) -> &packed::Pattern {
+    fn deref(&self) -> &packed::PackedPattern {
         &generated::PATTERNS[usize::from(self.0)]
+    }
+}
+
+/// A sequence that one might expect to have a variant, but which has none.
+pub struct Missing {
+    /// Each operation, with the least and the greatest argument that it may have.
+    pub tokens: Vec<(Prim, [i64; 2])>,
+    /// The state in which no variant starts; none if there is no variant at all.
+    pub before: Option<State>,
+    pub reason: &'static str,
+}
+
+impl Missing {
+    pub fn all() -> impl Iterator<Item = Missing> {
+        let reasons: Vec<_> = generated::REASONS.lines().collect();
+        generated::OMISSIONS.iter().map(move |omission| {
+            let first = u32::from_le_bytes(omission.first_token) as usize;
+            Missing {
+                tokens: (first..first + usize::from(omission.tokens)).map(token).collect(),
+                before: (omission.before != packed::NONE).then_some(State(omission.before)),
+                reason: reasons[usize::from(omission.reason)],
+            }
+        })
     }
 }
 
@@ -93,7 +121,7 @@ impl Variant {
     }
 
     #[inline(always)]
-    pub fn instructions(self) -> impl ExactSizeIterator<Item = &'static packed::Row> {
+    pub fn instructions(self) -> impl ExactSizeIterator<Item = &'static packed::PackedRow> {
         let first = u32::from_le_bytes(generated::VARIANTS[self.number as usize].first_row);
         let list = &generated::ROW_LISTS[first as usize..][..self.rows.into()];
         list.iter().map(|&row| &generated::ROWS[usize::from(row)])
@@ -101,10 +129,10 @@ impl Variant {
 }
 
 impl std::ops::Deref for Variant {
-    type Target = packed::Shape;
+    type Target = packed::VariantShape;
 
     #[inline(always)]
-    fn deref(&self) -> &packed::Shape {
+    fn deref(&self) -> &packed::VariantShape {
         &generated::SHAPES[usize::from(self.shape)]
     }
 }

@@ -7,8 +7,10 @@ mod isolate;
 #[path = "../common/meanings.rs"]
 mod meanings;
 
+mod fuzz;
 mod imports;
 mod model;
+mod portability;
 mod processor;
 mod rules;
 mod selector;

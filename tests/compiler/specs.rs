@@ -1,6 +1,7 @@
 //! Spec files: those that must be refused, and the example of a new primitive.
 
 use crate::common::{assert_golden, files_in, project_path};
+use pathforth_spec::table::{Bank, OperandShape};
 use pathforth_spec::{SpecFile, build, read_folder};
 
 /// The few words that the rejected specs use.
@@ -39,6 +40,61 @@ fn removing_a_file_names_the_specs_that_need_it() {
     );
 }
 
+fn primitives() -> Vec<SpecFile> {
+    read_folder(&project_path("primitives")).unwrap()
+}
+
+#[test]
+fn a_renamed_primitive_keeps_its_superinstructions() {
+    let mut files = primitives();
+    for file in &mut files {
+        file.text = file.text.replace("(home@)", "(from-home)").replace("fover", "float-over");
+    }
+    let table = build(&files).unwrap_or_else(|report| panic!("{report}"));
+    assert_eq!(table.patterns.len(), pathforth::table::Pattern::all().len());
+}
+
+#[test]
+fn a_role_that_no_primitive_plays_is_reported() {
+    let mut files = primitives();
+    for file in &mut files {
+        file.text = file.text.replacen("fuses_as copy_second;", "", 1);
+    }
+    let report = build(&files).err().unwrap();
+    assert!(report.contains("`copy_second` for cells is not"), "{report}");
+}
+
+#[test]
+fn forms_take_prefixes_and_vector_operands() {
+    let text = r#"
+        /// Add n to a cell in one step, and give what was there.
+        primitive "fetch-add" (n addr -- old) {
+            updates 8;
+            means { old = machine.load(addr, 8)?; machine.store(addr, 8, old.wrapping_add(n))? }
+            x64 (n: reg, addr: address) -> (old = n) { lock xadd QWORD [addr], n }
+        }
+        /// The top bits of 16 bytes.
+        internal primitive "signs" (addr -- bits) {
+            reads 16;
+            x64 (addr: reg) -> (bits: reg) { movdqu xmm0, OWORD [addr]; pmovmskb bits.d, xmm0 }
+        }
+        /// The third cell of four.
+        internal primitive "third-cell" (addr -- bits) {
+            reads 32;
+            x64 (addr: reg, v: float_temp) -> (bits: reg) {
+                vmovdqu v.y, YWORD [addr]; vextracti128 xmm0, v.y, 1; vmovq bits, xmm0; vzeroupper
+            }
+        }
+        address "base" => [base];"#;
+    let table = build(&[SpecFile { name: "wide.prim".into(), text: text.into() }])
+        .unwrap_or_else(|report| panic!("{report}"));
+    let encoding = |mnemonic: &str| table.encodings.iter().find(|each| each.mnemonic == mnemonic).unwrap();
+    assert_eq!(encoding("xadd").prefix.as_deref(), Some("lock"));
+    assert_eq!(encoding("movdqu").shapes[0], OperandShape::Register(Bank::Float, 16));
+    assert_eq!(encoding("vmovdqu").shapes[0], OperandShape::Register(Bank::Float, 32));
+    assert!(table.features.contains(&"avx2".into()));
+}
+
 #[test]
 fn the_example_adds_a_primitive_and_a_superinstruction() {
     let [mut files, example] =
@@ -47,7 +103,7 @@ fn the_example_adds_a_primitive_and_a_superinstruction() {
     files.retain(|file| file.name != example[0].name);
     let table = build(&[files, example].concat()).unwrap_or_else(|report| panic!("{report}"));
     let mnemonics_of = |words: &[&str]| {
-        let name = |token: &pathforth_spec::table::Token| {
+        let name = |token: &pathforth_spec::table::PatternToken| {
             table.primitives[usize::from(token.primitive)].name.as_str()
         };
         let pattern =

@@ -71,6 +71,21 @@ fn table_lists_a_primitive() {
 }
 
 #[test]
+fn table_says_why_a_variant_is_missing() {
+    let refusal = |sequence| common::run(&["table", sequence], "").failure();
+    assert!(refusal("5 /mod").contains("no form takes this input as a literal"));
+    assert!(refusal("5000000000 xor").contains("only from -2147483648 to 2147483647"));
+    assert!(refusal("dup (home@) xor").contains("the optimiser, which writes no copies"));
+    assert!(refusal("(home@) negate negate").contains("need a `superinstruction`"));
+    let listing = common::run(&["table", "(home@) negate"], "").success();
+    assert!(
+        listing.starts_with("`(home@) negate` alone is left out: an operand would be copied"),
+        "{listing}"
+    );
+    assert!(common::run(&["table", "exit"], "").success().contains("none from 0f1 0f2 0f3 1f1"));
+}
+
+#[test]
 fn table_as_json_holds_every_variant() {
     let document: Value = serde_json::from_str(&common::run(&["table", "--json"], "").success()).unwrap();
     let patterns = document["patterns"].as_array().unwrap();

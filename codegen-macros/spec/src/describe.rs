@@ -2,14 +2,14 @@
 
 use crate::SpecFile;
 use crate::mistake::Mistake;
-use crate::model::{self, Entry, Name, Spec};
+use crate::model::{Name, RuleSpec, Spec, SpecEntry};
 use crate::sequence;
-use crate::table::{Argument, Primitive, Rule, Term};
+use crate::table::{Argument, Primitive, ResolvedRule, Term};
 
 /// The optimiser keeps a rule's bindings in an array of this size.
 const MOST_VARIABLES: usize = 6;
 
-pub fn primitive(spec: &Spec, entry: &Entry, files: &[SpecFile]) -> Result<Primitive, Mistake> {
+pub fn primitive(spec: &Spec, entry: &SpecEntry, files: &[SpecFile]) -> Result<Primitive, Mistake> {
     let texts = |stacks: &[Vec<Name>; 3]| -> [Vec<String>; 3] {
         stacks.each_ref().map(|names| names.iter().map(|name| name.text.clone()).collect())
     };
@@ -48,7 +48,7 @@ pub fn primitive(spec: &Spec, entry: &Entry, files: &[SpecFile]) -> Result<Primi
     })
 }
 
-pub fn rule(spec: &Spec, rule: &model::Rule, files: &[SpecFile]) -> Result<Rule, Mistake> {
+pub fn rule(spec: &Spec, rule: &RuleSpec, files: &[SpecFile]) -> Result<ResolvedRule, Mistake> {
     let mut names: Vec<String> = Vec::new();
     let mut side = |words: &Name, may_bind: bool| {
         let mut unbound = None;
@@ -93,5 +93,5 @@ pub fn rule(spec: &Spec, rule: &model::Rule, files: &[SpecFile]) -> Result<Rule,
     {
         return Err(words.place.mistake("this is no condition", "take nothing, and leave one flag"));
     }
-    Ok(Rule { from, to, guard, origin: rule.from.place.describe(files) })
+    Ok(ResolvedRule { from, to, guard, origin: rule.from.place.describe(files) })
 }

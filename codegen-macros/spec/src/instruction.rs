@@ -1,13 +1,14 @@
 //! Machine instructions whose operands have been placed.
 
-use crate::mistake::Place;
-use crate::table::{Address, Number, Register, Target};
+use crate::mistake::SpecPlace;
+use crate::table::{Address, JumpOperand, NumberOperand, Register};
 
 #[derive(Clone)]
 pub struct Instruction {
+    pub prefix: Option<&'static str>,
     pub mnemonic: String,
     pub operands: Vec<Operand>,
-    pub place: Place,
+    pub place: SpecPlace,
 }
 
 /// Sizes are in bytes.
@@ -16,9 +17,9 @@ pub enum Operand {
     Register(Register, u8),
     Memory(Address, Option<u8>),
     /// A number and the most bytes that it can need.
-    Immediate(Number, u8),
-    Target(Target),
-    TargetAddress(Target),
+    Immediate(NumberOperand, u8),
+    Target(JumpOperand),
+    TargetAddress(JumpOperand),
 }
 
 impl Operand {
@@ -31,7 +32,7 @@ impl Operand {
     }
 
     /// A number known to lie in `range`.
-    pub fn immediate(number: Number, range: (i64, i64)) -> Operand {
+    pub fn immediate(number: NumberOperand, range: (i64, i64)) -> Operand {
         let narrow = i32::try_from(range.0).is_ok() && i32::try_from(range.1).is_ok();
         Operand::Immediate(number, if narrow { 4 } else { 8 })
     }

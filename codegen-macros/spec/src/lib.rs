@@ -4,22 +4,29 @@
 //! parse ─▶ check ─▶ derive (operand classes) ─▶ expand (cache states) ─▶ assemble (costs, rows)
 //! ```
 //!
-//! `build.rs` calls [`build`]; the proc-macro reads the [`table::Table`] that it returns.
+//! `build.rs` calls [`build_for`]; the proc-macro reads the [`table::VariantTable`] that it returns.
 
 mod assemble;
 mod check;
+mod check_form;
 mod derive;
 mod describe;
 mod expand;
 mod instruction;
-mod instruction_set;
+mod means;
 mod mistake;
 mod model;
 mod moves;
 mod parse;
 mod parse_form;
+mod processor;
+mod reader;
+mod roles;
+mod rows;
 mod sequence;
-mod x64;
+mod skipped;
+mod states;
+mod target;
 
 pub use pathforth_table as table;
 use std::{fs, io, path::Path};
@@ -46,10 +53,22 @@ pub fn read_folder(folder: &Path) -> io::Result<Vec<SpecFile>> {
     Ok(files)
 }
 
-/// Checks and expands `files`. The error is a rendered report of every mistake found.
-pub fn build(files: &[SpecFile]) -> Result<table::Table, String> {
-    parse::parse(files)
-        .and_then(|spec| check::check(&spec).map(|()| spec))
-        .and_then(|spec| assemble::assemble(&spec, files))
-        .map_err(|mistakes| mistake::render(mistakes, files))
+/// Checks and expands `files` for the processor that this runs on.
+pub fn build(files: &[SpecFile]) -> Result<table::VariantTable, String> {
+    build_for(files, std::env::consts::ARCH)
+}
+
+/// Checks and expands `files` for a processor, named as Rust's `target_arch` names it.
+///
+/// The error is a rendered report of every mistake found.
+pub fn build_for(files: &[SpecFile], architecture: &str) -> Result<table::VariantTable, String> {
+    let found = target::PROCESSORS.iter().find(|processor| processor.syntax().architecture == architecture);
+    let Some(&processor) = found else {
+        let titles: Vec<_> = target::PROCESSORS.iter().map(|processor| processor.syntax().title).collect();
+        return Err(format!("error: pathforth runs only on {}.", titles.join(" and ")));
+    };
+    let report = |mistakes| mistake::render(mistakes, files);
+    let spec = parse::parse(files, processor).map_err(report)?;
+    check::check(&spec, processor.syntax()).map_err(report)?;
+    assemble::assemble(&spec, processor, files).map_err(report)
 }

@@ -5,17 +5,17 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 /// A stretch of a spec file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct SpecPlace {
     pub file: usize,
     pub line: usize,
     pub start: usize,
     pub end: usize,
 }
 
-impl Place {
-    pub fn of(file: usize, span: proc_macro2::Span) -> Place {
+impl SpecPlace {
+    pub fn of(file: usize, span: proc_macro2::Span) -> SpecPlace {
         let bytes = span.byte_range();
-        Place { file, line: span.start().line, start: bytes.start, end: bytes.end }
+        SpecPlace { file, line: span.start().line, start: bytes.start, end: bytes.end }
     }
 
     pub fn mistake(self, message: impl Into<String>, help: impl Into<String>) -> Mistake {
@@ -29,7 +29,7 @@ impl Place {
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mistake {
-    place: Place,
+    place: SpecPlace,
     message: String,
     help: String,
 }

@@ -1,14 +1,15 @@
 //! The spec files as parsed.
 
-use crate::mistake::Place;
+use crate::means::MeansBlock;
+use crate::mistake::{Mistake, SpecPlace};
 use crate::table::{Argument, Bank, Register, Traits};
 
 #[derive(Default)]
 pub struct Spec {
     /// Primitives and phrases; an index here is a primitive's number.
-    pub words: Vec<Entry>,
-    pub superinstructions: Vec<Entry>,
-    pub rules: Vec<Rule>,
+    pub words: Vec<SpecEntry>,
+    pub superinstructions: Vec<SpecEntry>,
+    pub rules: Vec<RuleSpec>,
     pub addresses: Vec<AddressMode>,
     pub weights: Vec<(Name, u16)>,
 }
@@ -22,11 +23,21 @@ impl Spec {
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
-    pub place: Place,
+    pub place: SpecPlace,
+}
+
+impl Name {
+    /// Unless `holds`, this is a mistake. The name takes the place of `{}` in the message.
+    pub fn require(&self, holds: bool, message: &str, help: &str) -> Result<(), Mistake> {
+        if holds {
+            return Ok(());
+        }
+        Err(self.place.mistake(message.replace("{}", &format!("`{}`", self.text)), help))
+    }
 }
 
 /// A primitive, phrase or superinstruction. The name of the last is its sequence.
-pub struct Entry {
+pub struct SpecEntry {
     pub name: Name,
     pub constant: Option<String>,
     pub doc: String,
@@ -35,12 +46,14 @@ pub struct Entry {
     pub outputs: [Vec<Name>; 3],
     pub argument_name: Option<Name>,
     pub traits: Traits,
-    pub meaning: Option<Name>,
+    /// With the keyword that declares it.
+    pub fuses_as: Option<(FusionRole, Name)>,
+    pub meaning: Option<MeansBlock>,
     pub phrase: Option<Name>,
     pub forms: Vec<Form>,
 }
 
-impl Entry {
+impl SpecEntry {
     /// For each output, the input of the same name, if every output has one and nothing else happens.
     pub fn shuffle(&self) -> Option<Vec<u8>> {
         let plain = self.meaning.is_none()
@@ -65,14 +78,47 @@ impl Entry {
 }
 
 fn by_bank(stacks: &[Vec<Name>; 3]) -> impl Iterator<Item = (Bank, &Name)> {
-    let data = stacks[0].iter().map(|name| (Bank::Data, name));
-    data.chain(stacks[1].iter().map(|name| (Bank::Float, name)))
+    let data = stacks[Bank::Data].iter().map(|name| (Bank::Data, name));
+    data.chain(stacks[Bank::Float].iter().map(|name| (Bank::Float, name)))
 }
+
+/// The part that a primitive plays when it is fused with others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FusionRole {
+    Literal,
+    Fetch,
+    HomeFetch,
+    HomeStore,
+    SlotFetch,
+    ReturnTop,
+    CopyTop,
+    CopySecond,
+    Exchange,
+    BranchIfZero,
+    BranchIfNonzero,
+}
+
+pub const FUSION_ROLES: [(&str, FusionRole); 11] = [
+    ("literal", FusionRole::Literal),
+    ("fetch", FusionRole::Fetch),
+    ("home_fetch", FusionRole::HomeFetch),
+    ("home_store", FusionRole::HomeStore),
+    ("slot_fetch", FusionRole::SlotFetch),
+    ("return_top", FusionRole::ReturnTop),
+    ("copy_top", FusionRole::CopyTop),
+    ("copy_second", FusionRole::CopySecond),
+    ("exchange", FusionRole::Exchange),
+    ("jump_if_zero", FusionRole::BranchIfZero),
+    ("jump_if_nonzero", FusionRole::BranchIfNonzero),
+];
+
+/// The name of the output that is no item: the condition on which a form goes to its label.
+pub const JUMP: &str = "jump";
 
 /// One way for the machine to do what an entry means.
 #[derive(Clone, Default)]
 pub struct Form {
-    pub place: Place,
+    pub place: SpecPlace,
     pub inputs: Vec<(Name, Vec<Class>)>,
     pub outputs: Vec<(Name, Binding)>,
     pub code: Vec<Statement>,
@@ -81,6 +127,27 @@ pub struct Form {
 impl Form {
     pub fn classes(&self, input: &str) -> &[Class] {
         self.inputs.iter().find(|(name, _)| name.text == input).map_or(&[], |(_, classes)| classes)
+    }
+
+    pub fn binding(&self, output: &str) -> Option<&Binding> {
+        self.outputs.iter().find(|(name, _)| name.text == output).map(|(_, binding)| binding)
+    }
+
+    /// The output that ends up in the register of `input`.
+    pub fn output_in(&self, input: &str) -> Option<&Name> {
+        let is_there = |binding: &Binding| matches!(binding, Binding::In(holder) if holder.text == input);
+        self.outputs.iter().find(|(_, binding)| is_there(binding)).map(|(name, _)| name)
+    }
+
+    /// The operands and machine registers that its instructions name, or that hold its outputs.
+    pub fn names_used(&self) -> Vec<&Name> {
+        let mut names: Vec<_> = self.code.iter().flat_map(Statement::names).collect();
+        for (_, binding) in &self.outputs {
+            if let Binding::In(holder) = binding {
+                names.push(holder);
+            }
+        }
+        names
     }
 
     pub fn condition(&self) -> Option<&Name> {
@@ -98,7 +165,7 @@ pub enum Class {
     /// A register that the form may overwrite.
     Own,
     /// No input at all: a spare register.
-    Temporary,
+    Temporary(Bank),
     Fixed(Register),
     Memory,
     Address,
@@ -116,8 +183,19 @@ pub enum Binding {
 
 #[derive(Clone)]
 pub struct Statement {
+    pub prefix: Option<&'static str>,
     pub mnemonic: Name,
     pub operands: Vec<Expression>,
+}
+
+impl Statement {
+    pub fn names(&self) -> impl Iterator<Item = &Name> {
+        self.operands.iter().flat_map(Expression::names)
+    }
+
+    pub fn mentions(&self, name: &str) -> bool {
+        self.names().any(|each| each.text == name)
+    }
 }
 
 #[derive(Clone)]
@@ -130,12 +208,13 @@ pub enum Expression {
 }
 
 impl Expression {
-    pub fn names(&self) -> Vec<&Name> {
-        match self {
-            Expression::Name(name, _) => vec![name],
-            Expression::Memory(_, sum) => sum.terms.iter().map(|(name, _)| name).collect(),
-            Expression::Constant(_) | Expression::Glue(_) => Vec::new(),
-        }
+    fn names(&self) -> impl Iterator<Item = &Name> {
+        let (alone, terms) = match self {
+            Expression::Name(name, _) => (Some(name), &[][..]),
+            Expression::Memory(_, sum) => (None, &sum.terms[..]),
+            Expression::Constant(_) | Expression::Glue(_) => (None, &[][..]),
+        };
+        alone.into_iter().chain(terms.iter().map(|(name, _)| name))
     }
 }
 
@@ -146,7 +225,7 @@ pub struct Sum {
     pub constant: i64,
 }
 
-pub struct Rule {
+pub struct RuleSpec {
     pub from: Name,
     pub to: Name,
     pub guard: Option<Name>,

@@ -1,12 +1,16 @@
 //! Reads the entries of spec files.
 
 use crate::SpecFile;
-use crate::mistake::{Mistake, Place, suggest, unless};
-use crate::model::{AddressMode, Entry, Name, Rule, Spec};
+use crate::means::MeansBlock;
+use crate::mistake::{Mistake, SpecPlace, unless};
+use crate::model::{AddressMode, FUSION_ROLES, Name, RuleSpec, Spec, SpecEntry};
+use crate::processor::{Processor, Syntax};
+use crate::reader::{Reader, accept, error_with_help, keyword, unexpected};
 use crate::table::{Access, Argument, Boundary, Callee, Flow, Pointer, Role, Storage, Traits};
+use crate::target::PROCESSORS;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Error, Ident, LitInt, LitStr, Result, Token, braced, parenthesized};
+use syn::{Ident, LitInt, LitStr, Result, Token, braced, parenthesized};
 
 const CALLEES: [(&str, Callee); 6] = [
     ("word", Callee::Word),
@@ -25,11 +29,11 @@ const POINTERS: [(&str, Pointer); 4] = [
     ("locals", Pointer::Locals),
 ];
 
-pub fn parse(files: &[SpecFile]) -> std::result::Result<Spec, Vec<Mistake>> {
+pub fn parse(files: &[SpecFile], processor: &dyn Processor) -> std::result::Result<Spec, Vec<Mistake>> {
     let mut spec = Spec::default();
     let mut mistakes = Vec::new();
     for (file, source) in files.iter().enumerate() {
-        let items = |input: ParseStream| Reader { file }.items(input, &mut spec);
+        let items = |input: ParseStream| Reader { file, syntax: processor.syntax() }.items(input, &mut spec);
         let tokens = source.text.parse::<proc_macro2::TokenStream>().map_err(|error| {
             let help = "brackets and quotes must pair up, and a comment starts with `//`";
             error_with_help(error.span(), "this cannot be read", help)
@@ -38,45 +42,15 @@ pub fn parse(files: &[SpecFile]) -> std::result::Result<Spec, Vec<Mistake>> {
             let text = error.to_string();
             let (message, help) =
                 text.split_once('\n').unwrap_or((&text, "docs/primitives.md describes the syntax"));
-            mistakes.push(Place::of(file, error.span()).mistake(message, help));
+            mistakes.push(SpecPlace::of(file, error.span()).mistake(message, help));
         }
     }
     unless(mistakes, spec)
 }
 
-/// syn's errors hold one text, so the help is its second line.
-fn error_with_help(span: proc_macro2::Span, message: &str, help: &str) -> Error {
-    Error::new(span, format!("{message}\n{help}"))
-}
-
-fn unexpected<'a>(word: &Ident, choices: impl Iterator<Item = &'a str> + Clone) -> Error {
-    let all = format!("write one of: {}", choices.clone().collect::<Vec<_>>().join(", "));
-    error_with_help(
-        word.span(),
-        &format!("`{word}` means nothing here"),
-        &suggest(&word.to_string(), choices, &all),
-    )
-}
-
-/// Parses one file, and notes that file in every place.
-#[derive(Clone, Copy)]
-pub struct Reader {
-    file: usize,
-}
-
-/// Reads a keyword and gives the value that goes with it.
-pub fn keyword<T: Clone>(input: ParseStream, choices: &[(&str, T)]) -> Result<T> {
-    let word = Ident::parse_any(input)?;
-    let found = choices.iter().find(|(name, _)| word == name);
-    found
-        .map(|(_, value)| value.clone())
-        .ok_or_else(|| unexpected(&word, choices.iter().map(|choice| choice.0)))
-}
-
-/// Consumes `word` if it comes next.
-pub fn accept(input: ParseStream, word: &str) -> bool {
-    let ahead = input.cursor().ident().is_some_and(|(ident, _)| ident == word);
-    ahead && Ident::parse_any(input).is_ok()
+/// The keyword of each processor.
+fn processors() -> Vec<(&'static str, &'static Syntax)> {
+    PROCESSORS.iter().map(|processor| (processor.syntax().keyword, processor.syntax())).collect()
 }
 
 fn doc_comment(input: ParseStream) -> Result<String> {
@@ -93,15 +67,6 @@ fn doc_comment(input: ParseStream) -> Result<String> {
 }
 
 impl Reader {
-    pub fn place(self, span: proc_macro2::Span) -> Place {
-        Place::of(self.file, span)
-    }
-
-    pub fn name(self, input: ParseStream) -> Result<Name> {
-        let ident: Ident = input.parse()?;
-        Ok(Name { text: ident.to_string(), place: self.place(ident.span()) })
-    }
-
     fn string(self, input: ParseStream) -> Result<Name> {
         let literal: LitStr = input.parse().map_err(|error| {
             error_with_help(error.span(), "expected Forth words", "put them in double quotes, as in \"2dup\"")
@@ -110,14 +75,21 @@ impl Reader {
     }
 
     fn items(self, input: ParseStream, spec: &mut Spec) -> Result<()> {
+        // Weights and address modes after `processor` are for that one alone.
+        let (mut is_for_this_processor, mut ignored) = (true, Spec::default());
         while !input.is_empty() {
             let doc = doc_comment(input)?;
             let internal = accept(input, "internal");
-            let kinds = ["primitive", "phrase", "superinstruction", "rule", "address", "weight"];
+            let kinds = ["primitive", "phrase", "superinstruction", "rule", "address", "weight", "processor"];
+            let machine = if is_for_this_processor { &mut *spec } else { &mut ignored };
             match keyword(input, &kinds.map(|kind| (kind, kind)))? {
                 "rule" => spec.rules.push(self.rule(input)?),
-                "address" => spec.addresses.push(self.address_mode(input)?),
-                "weight" => self.weights(input, spec)?,
+                "address" => machine.addresses.push(self.address_mode(input)?),
+                "weight" => self.weights(input, machine)?,
+                "processor" => {
+                    is_for_this_processor = keyword(input, &processors())?.keyword == self.syntax.keyword;
+                    input.parse::<Token![;]>()?;
+                }
                 kind => {
                     let mut entry = self.heading(input, doc)?;
                     entry.traits.internal = internal;
@@ -138,11 +110,11 @@ impl Reader {
         Ok(())
     }
 
-    fn heading(self, input: ParseStream, doc: String) -> Result<Entry> {
+    fn heading(self, input: ParseStream, doc: String) -> Result<SpecEntry> {
         let mut name = self.string(input)?;
         name.text.make_ascii_lowercase();
         let constant = if accept(input, "as") { Some(self.name(input)?.text) } else { None };
-        let mut entry = Entry {
+        let mut entry = SpecEntry {
             name,
             constant,
             doc,
@@ -150,6 +122,7 @@ impl Reader {
             outputs: Default::default(),
             argument_name: None,
             traits: Traits::default(),
+            fuses_as: None,
             meaning: None,
             phrase: None,
             forms: Vec::new(),
@@ -181,18 +154,24 @@ impl Reader {
         Ok((before, after))
     }
 
-    fn body(self, input: ParseStream, entry: &mut Entry) -> Result<()> {
+    fn body(self, input: ParseStream, entry: &mut SpecEntry) -> Result<()> {
         let body;
         braced!(body in input);
         while !body.is_empty() {
             let span = body.span();
-            if accept(&body, "x64") {
-                entry.forms.push(self.form(&body, self.place(span))?);
+            if let Some((_, syntax)) = processors().into_iter().find(|(keyword, _)| accept(&body, keyword)) {
+                let form = Reader { syntax, ..self }.form(&body, self.place(span))?;
+                if syntax.keyword == self.syntax.keyword {
+                    entry.forms.push(form);
+                }
+            } else if accept(&body, "fuses_as") {
+                let name = self.name(&body.fork())?;
+                entry.fuses_as = Some((keyword(&body, &FUSION_ROLES)?, name));
+                body.parse::<Token![;]>()?;
             } else if accept(&body, "means") {
                 let code;
                 braced!(code in body);
-                let text = code.parse::<proc_macro2::TokenStream>()?.to_string();
-                entry.meaning = Some(Name { text, place: self.place(span) });
+                entry.meaning = Some(MeansBlock::read(code.parse()?, self.file));
             } else {
                 self.property(&body, entry)?;
                 body.parse::<Token![;]>()?;
@@ -201,7 +180,7 @@ impl Reader {
         Ok(())
     }
 
-    fn property(self, input: ParseStream, entry: &mut Entry) -> Result<()> {
+    fn property(self, input: ParseStream, entry: &mut SpecEntry) -> Result<()> {
         let bytes = || input.parse::<LitInt>()?.base10_parse::<u8>();
         let traits = &mut entry.traits;
         let word = Ident::parse_any(input)?;
@@ -249,21 +228,21 @@ impl Reader {
                 traits.argument = keyword(input, &choices)?;
             }
             _ => {
-                let known = "means x64 commutative traps reads writes updates stack flow argument \
+                let known = "means fuses_as commutative traps reads writes updates stack flow argument \
                     literal returns throws indexes calls fetches stores addresses grows gives_pointer sets_pointer";
-                return Err(unexpected(&word, known.split(' ')));
+                return Err(unexpected(&word, known.split(' ').chain([self.syntax.keyword])));
             }
         }
         Ok(())
     }
 
-    fn rule(self, input: ParseStream) -> Result<Rule> {
+    fn rule(self, input: ParseStream) -> Result<RuleSpec> {
         let from = self.string(input)?;
         input.parse::<Token![=>]>()?;
         let to = self.string(input)?;
         let guard = if accept(input, "if") { Some(self.string(input)?) } else { None };
         input.parse::<Token![;]>()?;
-        Ok(Rule { from, to, guard })
+        Ok(RuleSpec { from, to, guard })
     }
 
     fn address_mode(self, input: ParseStream) -> Result<AddressMode> {

@@ -1,13 +1,12 @@
 //! Reads machine forms: operand classes, outputs and instructions.
 
-use crate::mistake::Place;
+use crate::mistake::SpecPlace;
 use crate::model::{Binding, Class, Expression, Form, Name, Statement, Sum};
-use crate::parse::{Reader, accept, keyword};
-use crate::x64;
+use crate::processor::Syntax;
+use crate::reader::{Reader, accept, error_with_help, keyword};
+use crate::table::Bank;
 use syn::parse::ParseStream;
 use syn::{LitInt, Result, Token, braced, bracketed, parenthesized, token};
-
-const SIZES: [(&str, u8); 4] = [("BYTE", 1), ("WORD", 2), ("DWORD", 4), ("QWORD", 8)];
 
 /// Reads items up to the end of `input`, with `Separator` between them.
 fn separated<T, Separator: syn::parse::Parse>(
@@ -25,11 +24,16 @@ fn separated<T, Separator: syn::parse::Parse>(
 }
 
 fn integer(input: ParseStream) -> Result<i64> {
-    // Going through i128 lets a spec write a bit pattern with the top bit set.
-    Ok(input.parse::<LitInt>()?.base10_parse::<i128>()? as i64)
+    let literal: LitInt = input.parse()?;
+    // A bit pattern may have its top bit set.
+    let value =
+        literal.base10_parse::<i64>().or_else(|_| literal.base10_parse::<u64>().map(u64::cast_signed));
+    value.map_err(|_| {
+        error_with_help(literal.span(), "this number is too large", "a number has at most 64 bits")
+    })
 }
 
-fn class(input: ParseStream) -> Result<Class> {
+fn class(input: ParseStream, syntax: &Syntax) -> Result<Class> {
     if input.peek(LitInt) {
         let value = integer(input)?;
         return Ok(Class::Immediate(value, value));
@@ -37,22 +41,17 @@ fn class(input: ParseStream) -> Result<Class> {
     let mut choices = vec![
         ("reg", Class::Register),
         ("own", Class::Own),
-        ("temp", Class::Temporary),
+        ("temp", Class::Temporary(Bank::Data)),
+        ("float_temp", Class::Temporary(Bank::Float)),
         ("mem", Class::Memory),
         ("address", Class::Address),
-        ("imm8", Class::Immediate(i8::MIN.into(), i8::MAX.into())),
-        ("imm32", Class::Immediate(i32::MIN.into(), i32::MAX.into())),
-        ("uimm32", Class::Immediate(0, u32::MAX.into())),
-        ("imm64", Class::Immediate(i64::MIN, i64::MAX)),
     ];
-    choices.extend(
-        x64::FIXED_CLASSES.iter().filter_map(|&name| Some((name, Class::Fixed(x64::named(name)?.0)))),
-    );
+    choices.extend(syntax.classes());
     keyword(input, &choices)
 }
 
 impl Reader {
-    pub fn form(self, input: ParseStream, place: Place) -> Result<Form> {
+    pub fn form(self, input: ParseStream, place: SpecPlace) -> Result<Form> {
         let mut form = Form { place, ..Form::default() };
         if input.peek(token::Paren) {
             let inputs;
@@ -73,9 +72,9 @@ impl Reader {
     fn form_input(self, input: ParseStream) -> Result<(Name, Vec<Class>)> {
         let name = self.name(input)?;
         input.parse::<Token![:]>()?;
-        let mut classes = vec![class(input)?];
+        let mut classes = vec![class(input, self.syntax)?];
         while input.parse::<Option<Token![|]>>()?.is_some() {
-            classes.push(class(input)?);
+            classes.push(class(input, self.syntax)?);
         }
         Ok((name, classes))
     }
@@ -92,6 +91,7 @@ impl Reader {
     }
 
     fn statement(self, input: ParseStream) -> Result<Statement> {
+        let prefix = self.syntax.prefixes.iter().copied().find(|prefix| accept(input, prefix));
         let mnemonic = self.name(input)?;
         let mut operands = Vec::new();
         while !input.is_empty() && !input.peek(Token![;]) {
@@ -100,11 +100,12 @@ impl Reader {
             }
             operands.push(self.expression(input)?);
         }
-        Ok(Statement { mnemonic, operands })
+        Ok(Statement { prefix, mnemonic, operands })
     }
 
     fn expression(self, input: ParseStream) -> Result<Expression> {
-        let size = SIZES.iter().find(|(name, _)| accept(input, name)).map(|&(_, size)| size);
+        let size =
+            self.syntax.memory_sizes.iter().find(|(name, _)| accept(input, name)).map(|&(_, size)| size);
         if size.is_some() || input.peek(token::Bracket) {
             return Ok(Expression::Memory(size, self.sum(input)?));
         }
@@ -117,7 +118,7 @@ impl Reader {
         }
         let name = self.name(input)?;
         let view = match input.parse::<Option<Token![.]>>()? {
-            Some(_) => Some(keyword(input, &[("b", 1), ("w", 2), ("d", 4)])?),
+            Some(_) => Some(keyword(input, self.syntax.views)?),
             None => None,
         };
         Ok(Expression::Name(name, view))
@@ -131,7 +132,7 @@ impl Reader {
             // A minus sign is read as part of the constant that follows it.
             inner.parse::<Option<Token![+]>>()?;
             if inner.peek(LitInt) {
-                sum.constant += integer(&inner)?;
+                sum.constant = sum.constant.saturating_add(integer(&inner)?);
                 continue;
             }
             let name = self.name(&inner)?;

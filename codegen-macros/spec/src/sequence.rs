@@ -6,6 +6,8 @@ use crate::table::Term;
 
 /// Deeper nesting of phrases can only be a phrase that uses itself.
 const NESTING_LIMIT: usize = 32;
+/// Phrases that use each other many times could otherwise take years to spell out.
+const MOST_WORDS: usize = 10_000;
 
 /// Resolves a sequence to primitives and literals, with every phrase spelled out.
 pub fn resolve(spec: &Spec, sequence: &Name) -> Result<Vec<Term>, Mistake> {
@@ -19,7 +21,7 @@ pub fn resolve_with(
     variable: &mut dyn FnMut(&str) -> Option<Term>,
 ) -> Result<Vec<Term>, Mistake> {
     let mut terms = Vec::new();
-    append(spec, sequence, variable, 0, &mut terms)?;
+    append(spec, sequence, variable, 0, &mut 0, &mut terms)?;
     Ok(terms)
 }
 
@@ -28,15 +30,21 @@ fn append(
     sequence: &Name,
     variable: &mut dyn FnMut(&str) -> Option<Term>,
     depth: usize,
+    words_read: &mut usize,
     terms: &mut Vec<Term>,
 ) -> Result<(), Mistake> {
     if depth > NESTING_LIMIT {
         return Err(sequence.place.mistake("this phrase uses itself", "spell it out in primitives"));
     }
     for word in sequence.text.split_whitespace() {
+        *words_read += 1;
+        if *words_read > MOST_WORDS {
+            let help = format!("with its phrases spelled out, a sequence has at most {MOST_WORDS} words");
+            return Err(sequence.place.mistake("this is part of a sequence that is too long", help));
+        }
         if let Some(number) = spec.find(&word.to_ascii_lowercase()) {
             match &spec.words[usize::from(number)].phrase {
-                Some(phrase) => append(spec, phrase, &mut |_| None, depth + 1, terms)?,
+                Some(phrase) => append(spec, phrase, &mut |_| None, depth + 1, words_read, terms)?,
                 None => terms.push(Term::Primitive(number)),
             }
         } else if let Some(term) = word.parse().ok().map(Term::Literal).or_else(|| variable(word)) {

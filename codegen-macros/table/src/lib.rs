@@ -20,15 +20,37 @@ pub enum Bank {
 
 pub const BANKS: [Bank; 2] = [Bank::Data, Bank::Float];
 
+/// Where a list has an element for every stack, that of the return stack follows those of the banks.
+pub const RETURN_STACK: usize = 2;
+
+impl<T> std::ops::Index<Bank> for [T] {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, bank: Bank) -> &T {
+        &self[bank as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Bank> for [T] {
+    #[inline(always)]
+    fn index_mut(&mut self, bank: Bank) -> &mut T {
+        &mut self[bank as usize]
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
-pub struct Table {
+pub struct VariantTable {
+    /// The word that starts the machine forms which it was made from.
+    pub processor: String,
     pub primitives: Vec<Primitive>,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<ResolvedRule>,
     /// The first two have no tokens: they hold the transitions of the two banks.
-    pub patterns: Vec<Pattern>,
+    pub patterns: Vec<ExpandedPattern>,
+    pub omissions: Vec<Omission>,
     pub rows: Vec<Row>,
     pub encodings: Vec<Encoding>,
-    /// Processor features, in the order of the bits of [`Variant::features`].
+    /// Processor features, in the order of the bits of [`ExpandedVariant::features`].
     pub features: Vec<String>,
     /// Where each spec entry that made a pattern stands, as `file:line`.
     pub origins: Vec<String>,
@@ -38,12 +60,12 @@ pub struct Table {
     pub folds_fetches: bool,
 }
 
-impl Table {
+impl VariantTable {
     pub fn to_bytes(&self) -> postcard::Result<Vec<u8>> {
         postcard::to_stdvec(self)
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> postcard::Result<Table> {
+    pub fn from_bytes(bytes: &[u8]) -> postcard::Result<VariantTable> {
         postcard::from_bytes(bytes)
     }
 }
@@ -190,7 +212,7 @@ pub enum Term {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Rule {
+pub struct ResolvedRule {
     pub from: Vec<Term>,
     pub to: Vec<Term>,
     pub guard: Vec<Term>,
@@ -199,26 +221,38 @@ pub struct Rule {
 
 /// An operation that a pattern matches, with the range that its argument must lie in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Token {
+pub struct PatternToken {
     pub primitive: u16,
     pub range: (i64, i64),
 }
 
 pub const ANY: (i64, i64) = (i64::MIN, i64::MAX);
 
+/// A pattern's operations are marked by the bits of a `u16`.
+pub const LONGEST_PATTERN: usize = 16;
+
+/// A sequence that one might expect in the table, but which has no variant.
+#[derive(Serialize, Deserialize)]
+pub struct Omission {
+    pub tokens: Vec<PatternToken>,
+    /// The state in which none starts; none if there is no variant at all.
+    pub before: Option<[u8; 2]>,
+    pub reason: String,
+}
+
 /// A primitive or superinstruction.
 #[derive(Serialize, Deserialize)]
-pub struct Pattern {
-    pub tokens: Vec<Token>,
+pub struct ExpandedPattern {
+    pub tokens: Vec<PatternToken>,
     /// The banks whose state matters. The other bank's state passes through.
     pub touches: [bool; 2],
     pub boundary: Boundary,
     pub origin: u16,
-    pub variants: Vec<Variant>,
+    pub variants: Vec<ExpandedVariant>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Variant {
+pub struct ExpandedVariant {
     pub before: [u8; 2],
     pub after: [u8; 2],
     pub cost: u16,
@@ -248,22 +282,28 @@ impl Register {
 
 /// A constant plus, perhaps, the argument of one of the pattern's operations.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Number {
+pub struct NumberOperand {
     pub constant: i64,
     pub argument: Option<u8>,
+}
+
+impl NumberOperand {
+    pub fn of_operation(index: u8) -> NumberOperand {
+        NumberOperand { constant: 0, argument: Some(index) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Address {
     pub base: Option<Register>,
     pub index: Option<(Register, u8)>,
-    pub offset: Number,
+    pub offset: NumberOperand,
     /// The base is this bank's stack pointer, whose pending offset must be added.
     pub stack: Option<Bank>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Target {
+pub enum JumpOperand {
     Argument(u8),
     Glue(u8),
 }
@@ -274,26 +314,36 @@ pub struct Row {
     pub encoding: u16,
     pub registers: Vec<Register>,
     pub address: Address,
-    pub immediate: Number,
-    pub target: Option<Target>,
+    pub immediate: NumberOperand,
+    pub target: Option<JumpOperand>,
 }
 
 /// The kind and size in bytes of an operand. `short` ones also have a one-byte encoding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Shape {
-    Register(u8),
-    FloatRegister,
-    ShiftCount,
-    Memory { size: Option<u8>, base: bool, scale: Option<u8> },
-    Immediate { size: u8, short: bool },
-    Target { short: bool },
+pub enum OperandShape {
+    Register(Bank, u8),
+    /// The one register that the instruction can take there.
+    ImpliedRegister,
+    Memory {
+        size: Option<u8>,
+        base: bool,
+        scale: Option<u8>,
+    },
+    Immediate {
+        size: u8,
+        short: bool,
+    },
+    Target {
+        short: bool,
+    },
     TargetAddress,
 }
 
 /// A mnemonic with operands of certain shapes; it gets one emitter.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Encoding {
+    pub prefix: Option<String>,
     pub mnemonic: String,
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<OperandShape>,
     pub origin: String,
 }

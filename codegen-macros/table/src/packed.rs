@@ -13,7 +13,7 @@ pub const GLUE_TARGET: u8 = 64;
 /// A node of the trie over all patterns. Node `n` is the root of those that start with primitive `n`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct Node {
+pub struct TrieNode {
     pub primitive: u16,
     pub first_child: u16,
     pub children: u16,
@@ -23,7 +23,7 @@ pub struct Node {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Pattern {
+pub struct PackedPattern {
     pub first_variant: u32,
     pub first_token: u32,
     pub origin: u16,
@@ -39,14 +39,14 @@ pub struct Pattern {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
-pub struct Token {
+pub struct PackedToken {
     pub primitive: u16,
     pub range: u16,
 }
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Variant {
+pub struct PackedVariant {
     /// Little-endian, so that a variant takes six bytes.
     pub first_row: [u8; 4],
     pub shape: u16,
@@ -57,7 +57,7 @@ pub struct Variant {
 /// States hold the cached cells in their low two bits and the cached floats above.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
-pub struct Shape {
+pub struct VariantShape {
     pub cost: u16,
     pub same_home: u16,
     pub other_home: u16,
@@ -71,7 +71,7 @@ pub struct Shape {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Row {
+pub struct PackedRow {
     /// Indices into the table of numbers.
     pub immediate: u8,
     pub offset: u8,
@@ -84,4 +84,16 @@ pub struct Row {
     pub target: u8,
     /// The bank whose pending stack offset is added to the address.
     pub stack: u8,
+}
+
+/// A sequence without a variant, and why. Only `pathforth table` reads these.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct PackedOmission {
+    pub first_token: [u8; 4],
+    pub tokens: u8,
+    /// The state in which no variant starts, or [`NONE`] for every state.
+    pub before: u8,
+    /// The number of a line of the reasons.
+    pub reason: u8,
 }

@@ -1,11 +1,15 @@
 //! Lists the generated table, as text or as the value behind its JSON form.
 
+mod missing;
+mod sought;
+
 use super::listing::describe_plain_op;
 use crate::emit;
 use crate::ir::Op;
-use crate::table::packed::{GLUE_TARGET, NONE, Row};
+use crate::table::packed::{GLUE_TARGET, NONE, PackedRow};
 use crate::table::{self, Argument, Assembler, Bank, Pattern, Prim, State, Variant};
 use crate::target::{GLUE, disassemble, with_destination};
+use missing::{Gaps, LeftOut};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 
@@ -14,7 +18,11 @@ const EXAMPLE_NUMBER: i64 = 16;
 
 #[derive(Serialize)]
 pub struct Listing {
+    /// Says why the very sequence that was asked for is no pattern, though longer ones contain it.
+    #[serde(skip)]
+    caveat: Option<String>,
     patterns: Vec<PatternEntry>,
+    left_out: Vec<LeftOut>,
     totals: Totals,
 }
 
@@ -29,7 +37,7 @@ struct Totals {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum PatternKind {
     Transitions,
     Primitive,
     Superinstruction,
@@ -38,14 +46,21 @@ enum Kind {
 #[derive(Serialize)]
 struct PatternEntry {
     name: String,
-    kind: Kind,
+    kind: PatternKind,
     spec: &'static str,
-    operations: Vec<Operation>,
+    operations: Vec<OperationEntry>,
     variants: Vec<VariantEntry>,
+    missing: Vec<MissingState>,
 }
 
 #[derive(Serialize)]
-struct Operation {
+struct MissingState {
+    before: Cached,
+    reason: &'static str,
+}
+
+#[derive(Serialize)]
+struct OperationEntry {
     primitive: &'static str,
     /// As strings, because many readers of JSON keep only 53 bits of a number.
     range: Option<[String; 2]>,
@@ -75,35 +90,6 @@ impl Cached {
     }
 }
 
-/// A primitive, with the argument that it must allow.
-type Wanted = (Prim, Option<i64>);
-
-/// The operations that a sequence of primitives, phrases and numbers stands for.
-fn spell(sequence: &str) -> Result<Vec<Wanted>, String> {
-    let mut wanted = Vec::new();
-    for name in sequence.split_whitespace() {
-        match (Prim::named(&name.to_lowercase()), name.parse()) {
-            (Some(Prim::LIT), _) => wanted.push((Prim::LIT, None)),
-            (Some(prim), _) => Op::new(prim, 0)
-                .spell_out(|op| wanted.push((op.prim, (op.prim == Prim::LIT).then_some(op.argument)))),
-            (None, Ok(number)) => wanted.push((Prim::LIT, Some(number))),
-            (None, Err(_)) => {
-                return Err(format!("`{name}` is not a primitive; `see {name}` shows other words"));
-            }
-        }
-    }
-    Ok(wanted)
-}
-
-fn contains(pattern: Pattern, wanted: &[Wanted]) -> bool {
-    (0..(pattern.length() + 1).saturating_sub(wanted.len())).any(|start| {
-        wanted.iter().zip(start..).all(|(&(prim, argument), index)| {
-            let (own, [least, greatest]) = pattern.token(index);
-            own == prim && argument.is_none_or(|argument| (least..=greatest).contains(&argument))
-        })
-    })
-}
-
 /// Operations that the variant can cover.
 fn example(variant: Variant) -> Vec<Op> {
     let (pattern, mut homes) = (variant.pattern(), 0..);
@@ -124,7 +110,7 @@ fn example(variant: Variant) -> Vec<Op> {
     (0..pattern.length()).map(op).collect()
 }
 
-fn instruction(row: &Row, ops: &[Op]) -> String {
+fn instruction(row: &PackedRow, ops: &[Op]) -> String {
     let mut code = Assembler::new();
     table::encode(
         row.encoding,
@@ -141,23 +127,17 @@ fn instruction(row: &Row, ops: &[Op]) -> String {
     with_destination(&text, &target)
 }
 
-fn entry(pattern: Pattern) -> PatternEntry {
-    let tokens: Vec<_> = (0..pattern.length()).map(|index| pattern.token(index)).collect();
-    let names = tokens.iter().map(|&(prim, [least, greatest])| match prim {
-        Prim::LIT if least == greatest => least.to_string(),
-        _ => prim.name.into(),
-    });
+fn entry(pattern: Pattern, gaps: &Gaps) -> PatternEntry {
+    let tokens = sought::operations_of(pattern);
     let (kind, name) = match tokens.len() {
         0 if pattern == Pattern::transitions(Bank::Data) => {
-            (Kind::Transitions, "spills and reloads of cells".into())
+            (PatternKind::Transitions, "spills and reloads of cells".into())
         }
-        0 => (Kind::Transitions, "spills and reloads of floats".into()),
-        length => (
-            if length == 1 { Kind::Primitive } else { Kind::Superinstruction },
-            names.collect::<Vec<_>>().join(" "),
-        ),
+        0 => (PatternKind::Transitions, "spills and reloads of floats".into()),
+        1 => (PatternKind::Primitive, sought::name_of(&tokens)),
+        _ => (PatternKind::Superinstruction, sought::name_of(&tokens)),
     };
-    let operations = tokens.iter().map(|&(prim, range)| Operation {
+    let operations = tokens.iter().map(|&(prim, range)| OperationEntry {
         primitive: prim.name,
         range: (range != [i64::MIN, i64::MAX]).then(|| range.map(|bound| bound.to_string())),
     });
@@ -172,39 +152,46 @@ fn entry(pattern: Pattern) -> PatternEntry {
             instructions: variant.instructions().map(|row| instruction(row, &ops)).collect(),
         }
     });
-    let spec = if kind == Kind::Transitions { "" } else { pattern.origin() };
-    PatternEntry { name, kind, spec, operations: operations.collect(), variants: variants.collect() }
+    let spec = if kind == PatternKind::Transitions { "" } else { pattern.origin() };
+    let missing = gaps.states.get(&tokens).into_iter().flatten();
+    let missing = missing
+        .map(|&(state, reason)| MissingState { before: Cached::new(state.0, pattern.state_mask), reason });
+    let (operations, variants, missing) = (operations.collect(), variants.collect(), missing.collect());
+    PatternEntry { name, kind, spec, operations, variants, missing }
 }
 
 impl Listing {
     /// The patterns that contain a sequence of primitives, shortest first; for an empty one, all.
     pub fn of(sequence: &str) -> Result<Listing, String> {
-        let wanted = spell(sequence)?;
+        let wanted = sought::spell(sequence)?;
         if wanted.is_empty() && !sequence.trim().is_empty() {
             return Err(format!("`{sequence}` compiles to nothing"));
         }
-        let mut patterns: Vec<_> =
-            Pattern::all().filter(|&pattern| contains(pattern, &wanted)).map(entry).collect();
+        let gaps = Gaps::around(&wanted);
+        let found =
+            Pattern::all().filter(|&pattern| sought::contains(&sought::operations_of(pattern), &wanted));
+        let mut patterns: Vec<_> = found.map(|pattern| entry(pattern, &gaps)).collect();
+        let words =
+            wanted.iter().map(|&(prim, number)| number.map_or(prim.name.into(), |number| number.to_string()));
+        let words = words.collect::<Vec<_>>().join(" ");
         if patterns.is_empty() {
-            let parts = wanted
-                .iter()
-                .map(|&(prim, argument)| argument.map_or(prim.name.into(), |number| number.to_string()));
-            return Err(format!("no superinstruction covers `{}`", parts.collect::<Vec<_>>().join(" ")));
+            return Err(format!("no superinstruction covers `{words}`: {}", gaps.explain(&wanted)));
         }
         patterns.sort_by_key(|pattern| pattern.operations.len());
-        let count = |kind: Kind| patterns.iter().filter(move |pattern| pattern.kind == kind);
+        let count = |kind: PatternKind| patterns.iter().filter(move |pattern| pattern.kind == kind);
         let variants = || patterns.iter().flat_map(|pattern| &pattern.variants);
         let totals = Totals {
-            primitives: count(Kind::Primitive)
+            primitives: count(PatternKind::Primitive)
                 .map(|pattern| pattern.operations[0].primitive)
                 .collect::<foldhash::HashSet<_>>()
                 .len(),
-            superinstructions: count(Kind::Superinstruction).count(),
+            superinstructions: count(PatternKind::Superinstruction).count(),
             patterns: patterns.len(),
             variants: variants().count(),
             instructions: variants().map(|variant| variant.instructions.len()).sum(),
         };
-        Ok(Listing { patterns, totals })
+        let caveat = gaps.exact.map(|reason| format!("`{words}` alone is left out: {reason}"));
+        Ok(Listing { caveat, patterns, left_out: gaps.left_out, totals })
     }
 }
 
@@ -217,7 +204,10 @@ impl Display for Cached {
 
 impl Display for Listing {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        for PatternEntry { name, spec, operations, variants, .. } in &self.patterns {
+        if let Some(caveat) = &self.caveat {
+            writeln!(out, "{caveat}\n")?;
+        }
+        for PatternEntry { name, spec, operations, variants, missing, .. } in &self.patterns {
             let ranges = operations.iter().filter_map(|operation| operation.range.as_ref());
             let ranges = ranges
                 .filter(|[least, greatest]| least != greatest)
@@ -233,7 +223,14 @@ impl Display for Listing {
                 let line = format!("    {states:<9} cost {cost:<3} {}{needs}", instructions.join("; "));
                 writeln!(out, "{}", line.trim_end())?;
             }
+            for alike in missing.chunk_by(|a, b| a.reason == b.reason) {
+                let states: Vec<_> = alike.iter().map(|state| state.before.to_string()).collect();
+                writeln!(out, "    none from {}: {}", states.join(" "), alike[0].reason)?;
+            }
             writeln!(out)?;
+        }
+        for group in &self.left_out {
+            writeln!(out, "{group}")?;
         }
         let Totals { primitives, superinstructions, patterns, variants, instructions } = self.totals;
         writeln!(
