@@ -1,7 +1,16 @@
 //! The `pathforth` command.
 
+// Rust's own start-up would ignore SIGPIPE without saying how it was inherited, and takes time.
+#![no_main]
+
 mod cli;
 
-fn main() -> std::process::ExitCode {
-    cli::main()
+#[global_allocator]
+static ALLOCATOR: pathforth::runtime::Allocator = pathforth::runtime::Allocator;
+
+// SAFETY: with `no_main`, nothing else has this name.
+#[unsafe(no_mangle)]
+extern "C" fn main() -> std::ffi::c_int {
+    pathforth::runtime::os::fill_standard_descriptors();
+    cli::main().into()
 }

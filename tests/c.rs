@@ -214,3 +214,12 @@ fn both_sides_of_a_fork_compile_their_own_code() {
         }
     }
 }
+
+#[test]
+fn a_symbol_is_the_newest_library_s_that_defines_it_and_then_the_c_library_s() {
+    let folder = with_library("#[no_mangle] extern fn rand() -> i32 { 42 }");
+    folder.build_library("other.so", "#[no_mangle] extern fn rand() -> i32 { 7 }");
+    let program = "library: libm.so.6 extern: int rand(void); rand .  extern: int abs(int); -3 abs .
+        library: ./other.so extern: int rand(void); rand .  library: ./libtest.so extern: int rand(void); rand .";
+    assert_eq!(run_with_library(&folder, &[], program).success(), "42 3 7 42 ");
+}

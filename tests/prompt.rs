@@ -248,6 +248,28 @@ fn keys_arrive_at_once_and_unechoed() {
 }
 
 #[test]
+fn a_command_finds_the_terminal_as_it_was() {
+    let mut terminal =
+        Terminal::start(&Folder::new(), &["-e", "key drop s\" read x; echo got $x\" system bye"], "1");
+    terminal.wait_until_raw();
+    terminal.press("k");
+    while modes(&terminal.keyboard) != terminal.first_modes {}
+    terminal.press("abc\r");
+    terminal.expect("got abc");
+    assert_eq!(terminal.end().code(), Some(0));
+}
+
+#[test]
+fn a_signal_while_editing_writes_out_the_files() {
+    let folder = Folder::new();
+    let mut terminal = Terminal::prompt(&folder);
+    terminal.enter("s\" kept\" s\" log\" w/o create-file throw write-file throw");
+    terminal.signal(libc::SIGHUP);
+    assert_eq!(terminal.end().signal(), Some(libc::SIGHUP));
+    assert_eq!(std::fs::read(folder.path().join("log")).unwrap(), b"kept");
+}
+
+#[test]
 fn every_way_out_restores_the_terminal() {
     let raw = |code: &str| {
         let terminal = Terminal::start(&Folder::new(), &["-e", &format!("key drop {code}")], "1");

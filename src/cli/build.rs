@@ -1,5 +1,6 @@
 //! `pathforth build`: loads a program, compiles it ahead of time, and writes an executable.
 
+use super::errors::ExitStatus;
 use super::options::SystemOptions;
 use super::{executable, run};
 use pathforth::interpreter::{System, quote};
@@ -8,7 +9,6 @@ use pathforth::runtime::{Outcome, Throw};
 use pathforth::words;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -25,7 +25,7 @@ pub struct Build {
     system: SystemOptions,
 }
 
-pub fn run(build: &Build) -> ExitCode {
+pub fn run(build: &Build) -> ExitStatus {
     run::with_system(&build.system, &[], |forth| {
         build.files.iter().try_for_each(|file| load(forth, file))?;
         let entry = find_entry(forth, build.entry.as_bytes())?;

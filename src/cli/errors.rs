@@ -2,7 +2,13 @@
 
 use pathforth::interpreter::{Report, System};
 use std::io::{self, IsTerminal, Write};
-use std::process::ExitCode;
+
+pub type ExitStatus = u8;
+
+/// Unlike `eprintln`, this does not panic when standard error has gone.
+pub fn complain(message: std::fmt::Arguments) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
 
 pub fn wants_colour(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
@@ -19,12 +25,10 @@ pub fn show(forth: &mut System, report: &Report) {
 }
 
 /// The exit status of a command whose work was to print something.
-pub fn status(written: io::Result<()>) -> ExitCode {
-    match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            eprintln!("error: cannot write to standard output: {error}");
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
+pub fn status(written: io::Result<()>) -> ExitStatus {
+    let Err(error) = written.and_then(|()| io::stdout().flush()) else { return 0 };
+    if error.kind() != io::ErrorKind::BrokenPipe {
+        complain(format_args!("error: cannot write to standard output: {error}"));
     }
+    1
 }

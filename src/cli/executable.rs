@@ -1,5 +1,6 @@
 //! A built executable is a copy of this binary with an image after it, and a mark that says where.
 
+use super::errors::{ExitStatus, complain};
 use super::run::run_to_exit;
 use pathforth::interpreter::System;
 use pathforth::ir::WordId;
@@ -10,7 +11,6 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
-use std::process::ExitCode;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// Two cells by which it is found in the file, then the offsets of the image's start and end.
@@ -32,7 +32,7 @@ pub fn own_image() -> Option<Range<usize>> {
     (start != 0).then_some(start as usize..end as usize)
 }
 
-pub fn run(image: Range<usize>) -> ExitCode {
+pub fn run(image: Range<usize>) -> ExitStatus {
     let restored = ImageReader::of_executable(image).and_then(|mut image| {
         Ok((
             System::restore(&mut image, words::WORD_SETS, super::options::avoided_features())?,
@@ -48,8 +48,8 @@ pub fn run(image: Range<usize>) -> ExitCode {
             })
         }
         Err(error) => {
-            eprintln!("error: this program cannot start: {error}");
-            ExitCode::FAILURE
+            complain(format_args!("error: this program cannot start: {error}"));
+            1
         }
     }
 }

@@ -1,18 +1,17 @@
 //! Shell completions and the man page, both made from the argument parser.
 
 use super::command_line::CommandLine;
-use super::errors::status;
+use super::errors::{ExitStatus, status};
 use clap::CommandFactory;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
-pub fn completions(shell: clap_complete::Shell) -> ExitCode {
+pub fn completions(shell: clap_complete::Shell) -> ExitStatus {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut CommandLine::command(), "pathforth", &mut script);
     status(io::stdout().write_all(&script))
 }
 
-pub fn page() -> ExitCode {
+pub fn page() -> ExitStatus {
     status(write_page(&mut io::stdout()))
 }
 

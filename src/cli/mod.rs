@@ -13,9 +13,9 @@ mod views;
 
 use clap::Parser;
 use command_line::{Command, CommandLine};
-use std::process::ExitCode;
+use errors::ExitStatus;
 
-pub fn main() -> ExitCode {
+pub fn main() -> ExitStatus {
     if let Some(image) = executable::own_image() {
         return executable::run(image);
     }

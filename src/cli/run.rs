@@ -1,5 +1,6 @@
 //! Runs the arguments from left to right, then standard input.
 
+use super::errors::{ExitStatus, complain};
 use super::options::SystemOptions;
 use super::reports::Reports;
 use pathforth::interpreter::{Leaving, System};
@@ -8,9 +9,8 @@ use pathforth::words;
 use std::ffi::OsString;
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
-use std::process::ExitCode;
 
-pub fn run(system: &SystemOptions, arguments: &[OsString]) -> ExitCode {
+pub fn run(system: &SystemOptions, arguments: &[OsString]) -> ExitStatus {
     with_system(system, arguments, |forth| {
         if arguments.is_empty() && std::io::stdin().is_terminal() {
             forth.print(super::prompt::GREETING)?;
@@ -24,13 +24,13 @@ pub fn with_system(
     system: &SystemOptions,
     arguments: &[OsString],
     action: impl FnOnce(&mut System) -> Outcome,
-) -> ExitCode {
+) -> ExitStatus {
     let reports = Reports::new(system.reports);
     match System::new(system.sizes(), system.settings(), words::WORD_SETS) {
         Ok(forth) => run_to_exit(forth, arguments, reports, action),
         Err(error) => {
-            eprintln!("error: cannot reserve memory for the Forth system: {error}");
-            ExitCode::FAILURE
+            complain(format_args!("error: cannot reserve memory for the Forth system: {error}"));
+            1
         }
     }
 }
@@ -40,27 +40,49 @@ pub fn run_to_exit(
     arguments: &[OsString],
     reports: Option<Reports>,
     action: impl FnOnce(&mut System) -> Outcome,
-) -> ExitCode {
-    runtime::catch_interrupts();
+) -> ExitStatus {
+    runtime::take_over_signals();
     let program = std::env::args_os().next().unwrap_or_default();
     let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
     let watched = reports.iter().try_for_each(|reports| reports.watch(&mut forth));
     let mut outcome = watched.and_then(|()| forth.set_arguments(arguments)).and_then(|()| action(&mut forth));
-    let status = loop {
+    let mut leaving = loop {
         match outcome.map_err(|throw| conclude(&mut forth, throw)) {
-            Ok(()) => break 0,
-            Err(Leaving::Bye(status)) => break status,
+            Ok(()) => break Leaving::Bye(0),
             Err(Leaving::Quit) => {
                 forth.abandon_definitions(0);
                 outcome = forth.expect_closed(interpret_standard_input);
             }
+            Err(leaving) => break leaving,
         }
     };
-    let failed = forth.finish().is_err_and(|throw| conclude(&mut forth, throw) != Leaving::Bye(0));
+    leaving = write_out(&mut forth, leaving);
     reports.iter().for_each(|reports| reports.show(&mut forth));
     // Freeing every definition one by one would only delay the exit.
     std::mem::forget(forth);
-    ExitCode::from(if failed { 1 } else { status as u8 })
+    match runtime::ending_signal().map_or(leaving, Leaving::Signal) {
+        Leaving::Signal(signal) => runtime::end_by_signal(signal),
+        Leaving::Bye(status) => status as ExitStatus,
+        Leaving::Quit => 1,
+    }
+}
+
+/// Writes out every buffer, and gives how to leave after that.
+fn write_out(forth: &mut System, leaving: Leaving) -> Leaving {
+    loop {
+        let signal = runtime::ending_signal();
+        runtime::begin_writing_out();
+        let Err(throw) = forth.finish() else { return leaving };
+        let failure = conclude(forth, throw);
+        // A signal that came meanwhile has stopped the writing itself.
+        if signal == runtime::ending_signal() {
+            return if matches!(leaving, Leaving::Signal(_)) || failure == Leaving::Bye(0) {
+                leaving
+            } else {
+                failure
+            };
+        }
+    }
 }
 
 pub fn run_arguments(forth: &mut System) -> Outcome {

@@ -1,6 +1,6 @@
 //! The commands that show what the compiler knows.
 
-use super::errors::status;
+use super::errors::{ExitStatus, complain, status};
 use super::options::SystemOptions;
 use super::{errors, run};
 use pathforth::inspect::check;
@@ -12,7 +12,6 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -49,7 +48,7 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command) -> ExitCode {
+pub fn run(command: &Command) -> ExitStatus {
     match command {
         Command::Table { name, json } => table(name.as_deref().unwrap_or_default(), *json),
         Command::Explain { system, file, word, output } => {
@@ -63,7 +62,7 @@ pub fn run(command: &Command) -> ExitCode {
     }
 }
 
-fn table(sequence: &str, json: bool) -> ExitCode {
+fn table(sequence: &str, json: bool) -> ExitStatus {
     match Listing::of(sequence) {
         Ok(listing) if json => {
             let text = serde_json::to_string(&listing).expect("it holds only strings, numbers and lists");
@@ -71,8 +70,8 @@ fn table(sequence: &str, json: bool) -> ExitCode {
         }
         Ok(listing) => status(io::stdout().write_all(listing.to_string().as_bytes())),
         Err(message) => {
-            eprintln!("error: {message}");
-            ExitCode::FAILURE
+            complain(format_args!("error: {message}"));
+            1
         }
     }
 }

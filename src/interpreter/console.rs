@@ -129,7 +129,7 @@ impl System {
     pub fn output_failed(&mut self, error: io::Error) -> Throw {
         match error.kind() {
             io::ErrorKind::BrokenPipe => self.leave(Leaving::Bye(0)),
-            _ if crate::runtime::take_interrupt() => Throw::INTERRUPTED,
+            _ if let Err(interrupt) = crate::runtime::check_interrupt() => interrupt,
             _ => self.fail(Throw::OUTPUT_ERROR, format!("input or output failed: {error}")),
         }
     }

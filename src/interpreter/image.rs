@@ -20,6 +20,7 @@ impl System {
             sources,
             history,
             extensions,
+            foreign,
             input: _,
             console: _,
             errors: _,
@@ -33,7 +34,7 @@ impl System {
         native.save(machine, image)?;
         builtins.save(image)?;
         sources.save(image)?;
-        image.value(&(history, compiler.latest))
+        image.value(&(history, compiler.latest, foreign))
     }
 
     /// The system must be the first in its process, so that its addresses are free.
@@ -52,7 +53,7 @@ impl System {
         forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
         forth.sources.restore(image)?;
-        (forth.history, forth.compiler.latest) = image.value()?;
+        (forth.history, forth.compiler.latest, forth.foreign) = image.value()?;
         Ok(forth)
     }
 }

@@ -7,6 +7,7 @@ mod console;
 mod control;
 mod define;
 mod extensions;
+mod foreign;
 mod image;
 mod input;
 mod literals;
@@ -25,6 +26,7 @@ pub use compiler::{Capture, ClosurePlace, Compiler};
 pub use console::Console;
 pub use control::Control;
 pub use extensions::{Extension, Plain};
+pub use foreign::{CLink, DeclaredType, Foreign, RustClosure, TypeNames};
 pub use input::{Input, Place, Source, SourceKind, is_blank};
 pub use locals::{LARGEST_FRAME, Local, LocalKind};
 pub use order::LONGEST_ORDER;
@@ -55,6 +57,7 @@ pub struct System {
     pub input: Input,
     pub sources: Sources,
     pub console: Console,
+    pub foreign: Foreign,
     history: marker::History,
     errors: report::Errors,
     extensions: extensions::Extensions,
@@ -84,6 +87,7 @@ impl System {
             input: Input::default(),
             sources: Sources::default(),
             console: Console::default(),
+            foreign: Foreign::default(),
             history: marker::History::default(),
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),
@@ -188,10 +192,19 @@ impl Host for System {
             });
             assert_eq!(depths(self), stated, "the effect of `{}`", self.builtins.host(index).name);
         }
-        match outcome {
-            Ok(()) if !runtime::take_interrupt() => Ok(()),
-            _ => Err(self.report_from_word(outcome.err().unwrap_or(Throw::INTERRUPTED))),
-        }
+        outcome.and_then(|()| runtime::check_interrupt()).map_err(|throw| self.report_from_word(throw))
+    }
+
+    fn is_leaving(&self) -> bool {
+        self.errors.leaving.is_some()
+    }
+
+    fn before_fork(&mut self) -> Outcome {
+        self.flush_for_fork()
+    }
+
+    fn before_exit(&mut self) {
+        self.finish_in_exit();
     }
 
     fn compile(&mut self, token: i64) -> Outcome<usize> {

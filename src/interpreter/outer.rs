@@ -58,7 +58,7 @@ impl System {
         loop {
             let name = self.parse_name();
             if name.is_empty() {
-                return if runtime::take_interrupt() { Err(Throw::INTERRUPTED) } else { Ok(()) };
+                return runtime::check_interrupt();
             }
             self.blame(name);
             self.interpret_name(name)?;

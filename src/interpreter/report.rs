@@ -31,6 +31,8 @@ pub struct Report {
 pub enum Leaving {
     Bye(i32),
     Quit,
+    /// The process ends by this signal, once its buffers are written.
+    Signal(i32),
 }
 
 #[derive(Default)]
@@ -100,9 +102,9 @@ impl System {
     pub(super) fn report_from_word(&mut self, throw: Throw) -> Throw {
         if self.errors.leaving.is_some() {
             self.set_user(User::Handler, 0);
-        } else if crate::runtime::take_interrupt() {
+        } else if let Err(interrupt) = crate::runtime::check_interrupt() {
             // It is what made the word fail, if that was waiting for a file.
-            return self.report(Throw::INTERRUPTED);
+            return self.report(interrupt);
         }
         self.report(throw)
     }
@@ -185,6 +187,9 @@ impl System {
     /// What an error that reached the top means: an order to leave, or a report.
     pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Box<Report>> {
         self.report(throw);
+        if let Some(signal) = crate::runtime::ending_signal() {
+            self.errors.leaving = Some(Leaving::Signal(signal));
+        }
         self.errors.leaving.take().ok_or_else(|| Box::new(std::mem::take(&mut self.errors.last)))
     }
 }

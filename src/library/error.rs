@@ -42,6 +42,8 @@ impl Error {
         match system.take_error(throw) {
             Ok(Leaving::Quit) => None,
             Ok(Leaving::Bye(status)) => Some(Error::Bye(status)),
+            // A shell would show this status. The host's process is not ours to end.
+            Ok(Leaving::Signal(signal)) => Some(Error::Bye(128 + signal)),
             Err(report) => Some(Error::Throw {
                 code: report.code,
                 message: system.cause(&report),

@@ -1,6 +1,7 @@
 //! The calls between Rust and a task's compiled code.
 
 use super::layout::Activation;
+use super::pending::Request;
 use super::stack::Stack;
 use super::task::Task;
 use super::{Outcome, Throw};
@@ -28,9 +29,15 @@ pub trait Host: Sized {
     fn run_word(&mut self, word: u32) -> Outcome;
     /// Compiles the entry or the hot code that `token` stands for, and gives its address.
     fn compile(&mut self, token: i64) -> Outcome<usize>;
+    /// Whether the THROW on its way is one that ends the program, as BYE's does.
+    fn is_leaving(&self) -> bool;
+    /// C is about to copy the process, with whatever its buffers hold.
+    fn before_fork(&mut self) -> Outcome;
+    /// C's `exit` is ending the process.
+    fn before_exit(&mut self);
 }
 
-extern "C" fn call_host<H: Host>(host: *mut H, word: u32) -> i64 {
+pub(super) extern "C" fn call_host<H: Host>(host: *mut H, word: u32) -> i64 {
     // SAFETY: `enter` made the pointer from its `&mut H`, which it does not use until Forth returns.
     let host = unsafe { &mut *host };
     host.run_word(word).map_or_else(|throw| host.task().pass_on(throw), |()| 0)
@@ -45,6 +52,9 @@ extern "C" fn call_compiler<H: Host>(host: *mut H, token: i64) -> i64 {
 impl Task {
     fn pass_on(&mut self, throw: Throw) -> i64 {
         self.layout.registers.thrown_from.set(0);
+        if Request::Ending.is_waiting() {
+            self.layout.drop_catch_frames();
+        }
         throw.code
     }
 

@@ -1,7 +1,8 @@
 //! What a signal handler or a callback needs to know of a machine, and which machine a thread is running.
 
+use super::Throw;
 use super::registers::Registers;
-use crate::target::{Glue, Interface};
+use crate::target::{Glue, Interface, SignalContext};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -19,6 +20,38 @@ impl Layout {
     pub fn drop_catch_frames(&self) {
         // SAFETY: the handler cell lives as long as the machine.
         unsafe { *(self.interface.handler as *mut i64) = 0 };
+    }
+
+    /// Whether the library is changing state that a THROW would leave half done.
+    pub fn is_busy(&self) -> bool {
+        // SAFETY: the cell lives as long as the machine.
+        unsafe { *(self.interface.busy as *const i64) != 0 }
+    }
+
+    /// Notes the interrupted instruction, and the address that it could not reach, for the report.
+    pub fn note_fault(&self, context: &SignalContext, address: usize) {
+        // A jump to address zero must still count as a fault.
+        self.registers.faulted_at.set(context.instruction().max(1));
+        self.registers.bad_address.set(address);
+    }
+
+    /// Makes interrupted Forth code throw.
+    pub fn throw_from(&self, context: &mut SignalContext, throw: Throw, address: usize) {
+        self.registers.thrown_from.set(context.return_stack());
+        self.note_fault(context, address);
+        context.throw(throw.code, self.glue.unwind.start);
+    }
+
+    /// Makes the running call of C throw when it ends. False if it is to throw something else already.
+    pub fn hold_for_c(&self, throw: Throw) -> bool {
+        let registers = &self.registers;
+        let is_first = registers.held_throw.get() == 0;
+        if is_first {
+            registers.held_throw.set(throw.code);
+            registers.thrown_from.set(registers.returns.pointer());
+            registers.faulted_at.set(0);
+        }
+        is_first
     }
 }
 

@@ -6,8 +6,8 @@ use super::image::{ImageReader, ImageWriter, expect_address};
 use super::layout::Layout;
 use super::memory::{Area, Details, Memory, SharedRoutine, User};
 use super::registers::Registers;
-use super::signals;
 use super::task::Task;
+use super::{faults, interrupts, pending};
 use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
 use crate::target::{self, DetailsLayout, Interface};
@@ -54,7 +54,7 @@ pub struct Machine {
 impl Machine {
     /// A machine and its first task. `canonical` is the cache state in which EXECUTE enters a word.
     pub fn new(sizes: Sizes, canonical: State) -> io::Result<(Machine, Task)> {
-        signals::prepare()?;
+        faults::prepare()?;
         let mut memory = Memory::new(sizes.data_space, sizes.map_low)?;
         let mut code = CodeSpace::new(sizes.anonymous_code)?;
 
@@ -69,6 +69,9 @@ impl Machine {
                 registers: (place.as_ptr() as usize + std::mem::offset_of!(Layout, registers)) as i64,
                 fields: Registers::FIELDS,
                 handler: User::Handler.address_in(memory.area(Area::User).start),
+                busy: User::Busy.address_in(memory.area(Area::User).start),
+                interrupt_waits: pending::WAITING.as_ptr() as i64,
+                code_to_throw: interrupts::code_to_throw as *const () as i64,
                 first_header: memory.area(Area::Headers).start as i64,
                 details: DetailsLayout {
                     offset: memory.details_offset(),

@@ -28,6 +28,10 @@ impl Mapping {
         Mapping::new(hint, size, libc::PROT_NONE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1)
     }
 
+    pub fn writable(size: usize) -> io::Result<Mapping> {
+        Mapping::new(0, size, libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1)
+    }
+
     pub fn of_file(hint: usize, file: BorrowedFd, size: usize, protection: i32) -> io::Result<Mapping> {
         Mapping::new(hint, size, protection, libc::MAP_SHARED, file.as_raw_fd())
     }

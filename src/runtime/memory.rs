@@ -65,6 +65,7 @@ pub enum Cell {
     Argc,
     Argv,
     Messages,
+    CommandStatus,
     /// What `Context` held when the search order was last read, or -1 if that has changed since.
     SeenContext,
     /// Points to the number of the other lists of the search order, which follow it, the last searched first.

@@ -2,38 +2,47 @@
 //!
 //! All of the crate's `unsafe` for running Forth is in this folder and in the target's signal context.
 
+mod allocator;
+mod callbacks;
 mod code_space;
 mod entry;
-mod foreign;
+mod faults;
 mod heap;
 mod image;
+mod interrupts;
 mod layout;
 mod leaves;
+mod libraries;
 mod machine;
 mod mapping;
 mod memory;
 pub mod os;
+mod pending;
 mod registers;
 mod rust_stack;
 pub mod sampler;
+pub mod shell;
 mod signals;
 mod stack;
 mod task;
 pub mod terminal;
 mod throw;
+mod timer;
 
+pub use allocator::Allocator;
 pub use code_space::CodeSpace;
 pub use entry::{Host, Thrown, Unwind};
-pub use foreign::{CStdout, Library};
 pub use image::{ImageReader, ImageWriter, damaged};
+pub use interrupts::{begin_writing_out, end_by_signal, exit_with_failure, take_over_signals};
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
+pub use libraries::{CStdout, Library};
 pub use machine::{Machine, Sizes};
 pub use mapping::Mapping;
 pub use memory::{
     Area, Bytes, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS, Memory, SharedRoutine, User,
 };
+pub use pending::{check_interrupt, ending_signal};
 pub use rust_stack::rust_stack_is_low;
-pub use signals::{catch_interrupts, take_interrupt};
 pub use stack::Stack;
 pub use task::Task;
 pub use throw::{Outcome, Throw};

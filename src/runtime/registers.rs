@@ -6,6 +6,7 @@ use super::stack::Stack;
 use crate::target::{Fields, home};
 use std::cell::Cell;
 use std::io;
+use std::sync::atomic::{AtomicBool, Ordering, compiler_fence};
 
 /// What the glue reads and writes.
 #[repr(C)]
@@ -26,8 +27,8 @@ pub struct Registers {
     pub faulted_at: Cell<usize>,
     pub bad_address: Cell<usize>,
     /// A C function is running, and has not called back.
-    pub in_c: Cell<bool>,
-    /// What a callback threw, until C has returned.
+    in_c: AtomicBool,
+    /// What a callback or a signal threw, until C has returned.
     pub held_throw: Cell<i64>,
 }
 
@@ -42,6 +43,19 @@ impl Registers {
         data floats locals returns rust_stack context call_host call_compiler leaves task
         thrown_from faulted_at in_c held_throw
     );
+
+    #[inline]
+    pub fn is_in_c(&self) -> bool {
+        self.in_c.load(Ordering::Relaxed)
+    }
+
+    /// A signal handler may use the stacks while this is set, so no access may move across it.
+    #[inline]
+    pub fn set_in_c(&self, in_c: bool) {
+        compiler_fence(Ordering::SeqCst);
+        self.in_c.store(in_c, Ordering::Relaxed);
+        compiler_fence(Ordering::SeqCst);
+    }
 
     /// Empty data, float, locals and return stacks of these sizes, and the memory that they lie in.
     pub(super) fn with_stacks(sizes: [usize; 4]) -> io::Result<(Registers, Mapping)> {
@@ -71,7 +85,7 @@ impl Registers {
             thrown_from: Cell::new(0),
             faulted_at: Cell::new(0),
             bad_address: Cell::new(0),
-            in_c: Cell::new(false),
+            in_c: AtomicBool::new(false),
             held_throw: Cell::new(0),
         };
         Ok((registers, stacks))

@@ -2,6 +2,7 @@
 
 use super::layout::with_active;
 use super::signals;
+use super::timer::Timer;
 use crate::target::SignalContext;
 use libc::{c_int, c_void, siginfo_t};
 use std::io;
@@ -18,6 +19,8 @@ const TAG_SHIFT: u32 = 56;
 const IN_RUST: u64 = 1 << (TAG_SHIFT - 1);
 
 static SAMPLES: OnceLock<Box<[AtomicU64]>> = OnceLock::new();
+static WALL_TIMER: Timer = Timer::new();
+static PROCESSOR_TIMER: Timer = Timer::on_clock(libc::CLOCK_THREAD_CPUTIME_ID);
 static COUNT: AtomicUsize = AtomicUsize::new(0);
 static TAG: AtomicU8 = AtomicU8::new(0);
 
@@ -34,15 +37,21 @@ pub fn set_tag(tag: u8) {
     TAG.store(tag, Relaxed);
 }
 
-/// Samples the calling thread until the process ends. The kernel's processor-time clocks tick too
+/// Samples the first thread until the process ends. The kernel's processor-time clocks tick too
 /// coarsely for short runs, so this goes by the wall clock.
 pub fn start() -> io::Result<()> {
     // SAFETY: all zeros is a valid `AtomicU64`.
     SAMPLES.get_or_init(|| unsafe { Box::new_zeroed_slice(MOST_SAMPLES).assume_init() });
     signals::install(libc::SIGPROF, libc::SA_RESTART, on_tick);
-    let timer = signals::thread_timer(libc::SIGPROF).ok_or_else(io::Error::last_os_error)?;
-    signals::set_timer(timer, INTERVAL, INTERVAL);
-    Ok(())
+    if WALL_TIMER.start(libc::SIGPROF, INTERVAL, INTERVAL) { Ok(()) } else { Err(io::Error::last_os_error()) }
+}
+
+/// Goes by processor time from now on, since a signal cuts short the waits of code that does not expect one.
+pub(super) fn spare_waits() {
+    if SAMPLES.get().is_some() && !PROCESSOR_TIMER.exists() {
+        WALL_TIMER.stop();
+        PROCESSOR_TIMER.start(libc::SIGPROF, INTERVAL, INTERVAL);
+    }
 }
 
 /// How many samples there are so far.
@@ -61,8 +70,7 @@ pub fn samples() -> impl Iterator<Item = Sample> {
     })
 }
 
-extern "C" fn on_tick(_: c_int, _: *mut siginfo_t, context: *mut c_void) {
-    let Some(slot) = SAMPLES.get().and_then(|samples| samples.get(count())) else { return };
+extern "C" fn on_tick(_: c_int, info: *mut siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the context to an SA_SIGINFO handler.
     let next = unsafe { SignalContext::new(context) }.instruction();
     let place = with_active(|layout| match layout.code.contains(&next) {
@@ -70,6 +78,10 @@ extern "C" fn on_tick(_: c_int, _: *mut siginfo_t, context: *mut c_void) {
         false => IN_RUST | layout.registers.returns.peek(0).unwrap_or(0) as u64 & (IN_RUST - 1),
     });
     let place = place.unwrap_or(IN_RUST);
-    slot.store(u64::from(TAG.load(Relaxed)) << TAG_SHIFT | place, Relaxed);
-    COUNT.fetch_add(1, Relaxed);
+    // SAFETY: the kernel passes the info too.
+    let missed = PROCESSOR_TIMER.missed_ticks(unsafe { &*info });
+    for slot in SAMPLES.get().into_iter().flat_map(|samples| &samples[count()..]).take(1 + missed) {
+        slot.store(u64::from(TAG.load(Relaxed)) << TAG_SHIFT | place, Relaxed);
+        COUNT.fetch_add(1, Relaxed);
+    }
 }

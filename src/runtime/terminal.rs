@@ -21,6 +21,7 @@ const ENDINGS: [c_int; 9] = [
 /// The modes that the process found; none if standard input is no terminal.
 static ORIGINAL: OnceLock<Option<termios>> = OnceLock::new();
 static CHANGED: AtomicBool = AtomicBool::new(false);
+static LENT: AtomicBool = AtomicBool::new(false);
 
 fn modes() -> Option<termios> {
     // SAFETY: all zeros is a valid `termios`, and the call writes only to it.
@@ -93,9 +94,20 @@ pub extern "C" fn restore() {
 pub fn lend<T>(action: impl FnOnce() -> T) -> T {
     restore();
     CHANGED.store(original().is_some(), SeqCst);
+    LENT.store(true, SeqCst);
     let result = action();
+    LENT.store(false, SeqCst);
     restore();
     result
+}
+
+/// Makes the reads of code that has been lent the terminal find its end. A signal handler may call this.
+pub(super) fn end_lent_input() {
+    if let Some(mut modes) = modes().filter(|_| LENT.load(SeqCst)) {
+        modes.c_lflag &= !libc::ICANON;
+        (modes.c_cc[libc::VMIN], modes.c_cc[libc::VTIME]) = (0, 0);
+        set_modes(&modes);
+    }
 }
 
 fn poll(descriptor: c_int, events: i16, milliseconds: i32) -> io::Result<bool> {

@@ -27,8 +27,15 @@ macro_rules! standard_codes {
 }
 
 impl Throw {
+    pub const OUT_OF_MEMORY: Throw = Throw::new(-512 - libc::ENOMEM as i64);
+
     pub const fn new(code: i64) -> Throw {
         Throw { code, reported: false }
+    }
+
+    /// The ior of a system call that failed.
+    pub fn of_os_error(error: &std::io::Error) -> Throw {
+        error.raw_os_error().map_or(Throw::FILE_ERROR, |number| Throw::new(-512 - i64::from(number)))
     }
 
     /// What the code means. Those just below -512 are the system's error numbers, as in Gforth.

@@ -39,6 +39,12 @@ pub struct Interface {
     pub fields: Fields,
     /// The address of the cell that holds the innermost CATCH frame.
     pub handler: i64,
+    /// The address of the cell that is not zero while no signal may cause a THROW.
+    pub busy: i64,
+    /// The address of the byte that is not zero while a signal is waiting to cause one.
+    pub interrupt_waits: i64,
+    /// `extern "C" fn() -> throw code`, which `stop` calls.
+    pub code_to_throw: i64,
     pub first_header: i64,
     pub details: DetailsLayout,
     /// Whether EXECUTE enters a word with the top cell in a register.
@@ -67,8 +73,25 @@ pub struct Glue {
     pub compile: usize,
     /// What EXECUTE runs for a closure, a DOES> child and a constant; `runtime::SharedRoutine` describes them.
     pub shared: [usize; 3],
+    /// Gives up whatever is on Rust's stack since Forth was entered, and throws what Rust then says.
+    pub stop: usize,
     /// Pops CATCH frames for a THROW. A fault in here means that a frame was overwritten.
     pub unwind: Range<usize>,
     /// `extern "C" fn(first, last, for_writing) -> bool`; a fault in it goes on at its end.
     pub probe: Range<usize>,
+}
+
+/// What Rust gives the routine of a callback.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct CallbackResult {
+    pub value: i64,
+    /// Instead of returning to C, it goes on at the glue's `stop`.
+    pub gives_up_c: bool,
+}
+
+impl CallbackResult {
+    pub fn returning(value: i64) -> CallbackResult {
+        CallbackResult { value, gives_up_c: false }
+    }
 }

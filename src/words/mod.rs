@@ -25,6 +25,7 @@ pub static WORD_SETS: &[&WordSet] = &[
     &task::output::WORDS,
     &task::keyboard::WORDS,
     &foreign::embedded::WORDS,
+    &foreign::shell::WORDS,
     &foreign::c::WORDS,
     &compile::exception::WORDS,
     &compile::loops::WORDS,

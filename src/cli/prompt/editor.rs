@@ -1,11 +1,13 @@
 //! Line editing, and the history that is kept between runs.
 
 use super::vocabulary::Vocabulary;
-use pathforth::interpreter::{Extension, Leaving, System};
-use pathforth::runtime::{Outcome, Throw, terminal};
+use crate::cli::errors::complain;
+use pathforth::interpreter::{Leaving, System};
+use pathforth::runtime::{self, Outcome, Throw, terminal};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config};
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -21,11 +23,9 @@ struct Session {
     expects_command: bool,
 }
 
-impl Extension for Session {
-    /// An executable starts a session of its own.
-    fn save(&self) -> std::io::Result<Vec<u8>> {
-        Ok(Vec::new())
-    }
+thread_local! {
+    /// The process has one terminal, and so one conversation.
+    static SESSION: RefCell<Session> = RefCell::default();
 }
 
 struct Editor {
@@ -54,19 +54,21 @@ impl Editor {
             let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
             match folder.map_err(ReadlineError::from).and_then(|()| self.lines.append_history(&path)) {
                 Ok(()) => self.history = Some(path),
-                Err(error) => eprintln!("warning: cannot keep the history in {}: {error}", path.display()),
+                Err(error) => {
+                    complain(format_args!("warning: cannot keep the history in {}: {error}", path.display()))
+                }
             }
         }
         Ok(text)
     }
 }
 
-pub fn expect_command(forth: &mut System) {
-    forth.state::<Session>().expects_command = true;
+pub fn expect_command() {
+    SESSION.with_borrow_mut(|session| session.expects_command = true);
 }
 
-pub fn drop_pasted_lines(forth: &mut System) {
-    forth.state::<Session>().pasted.clear();
+pub fn drop_pasted_lines() {
+    SESSION.with_borrow_mut(|session| session.pasted.clear());
 }
 
 /// The editor draws over the line that the cursor is in.
@@ -79,11 +81,14 @@ pub fn close_line(forth: &mut System) -> Outcome {
 }
 
 pub fn read_line(forth: &mut System) -> Outcome<Option<Vec<u8>>> {
-    let fresh = std::mem::take(&mut forth.state::<Session>().expects_command) && !forth.is_compiling();
-    if forth.state::<Session>().pasted.is_empty() {
+    let expects_command = SESSION.with_borrow_mut(|session| std::mem::take(&mut session.expects_command));
+    let prompt = if expects_command && !forth.is_compiling() { "> " } else { "| " };
+    if SESSION.with_borrow(|session| session.pasted.is_empty()) {
         close_line(forth)?;
         let vocabulary = Vocabulary::of(forth);
-        match edit(forth.state(), if fresh { "> " } else { "| " }, vocabulary) {
+        let edited = SESSION.with_borrow_mut(|session| edit(session, prompt, vocabulary));
+        runtime::check_interrupt()?;
+        match edited {
             Ok(()) => {}
             Err(ReadlineError::Eof) => return Ok(None),
             Err(ReadlineError::Interrupted) => return Err(Throw::INTERRUPTED),
@@ -91,13 +96,13 @@ pub fn read_line(forth: &mut System) -> Outcome<Option<Vec<u8>>> {
                 return Err(forth.fail(Throw::BAD_XCHAR, "the terminal sent text that is not UTF-8"));
             }
             Err(error) => {
-                eprintln!("error: cannot read from the terminal: {error}");
+                complain(format_args!("error: cannot read from the terminal: {error}"));
                 return Err(forth.leave(Leaving::Bye(1)));
             }
         }
     }
     forth.console.lines_read += 1;
-    Ok(forth.state::<Session>().pasted.pop_front())
+    Ok(SESSION.with_borrow_mut(|session| session.pasted.pop_front()))
 }
 
 fn edit(session: &mut Session, prompt: &str, vocabulary: Vocabulary) -> rustyline::Result<()> {

@@ -18,11 +18,12 @@ pub fn converse(forth: &mut System) -> Outcome {
     forth.console.editor = Some(editor::read_line);
     loop {
         let Err(throw) = exchange(forth) else { continue };
-        editor::drop_pasted_lines(forth);
+        editor::drop_pasted_lines();
         // A second Ctrl-C must not stop the next line.
-        runtime::take_interrupt();
+        let _ = runtime::check_interrupt();
         match forth.take_error(throw) {
             Ok(Leaving::Quit) => forth.abandon_definitions(0),
+            Ok(signal @ Leaving::Signal(_)) => return Err(forth.leave(signal)),
             Ok(bye) => {
                 editor::close_line(forth)?;
                 return Err(forth.leave(bye));
@@ -38,7 +39,7 @@ pub fn converse(forth: &mut System) -> Outcome {
 }
 
 fn exchange(forth: &mut System) -> Outcome {
-    editor::expect_command(forth);
+    editor::expect_command();
     match forth.refill() {
         Ok(true) => forth.interpret_line()?,
         Ok(false) => return Err(forth.leave(Leaving::Bye(0))),

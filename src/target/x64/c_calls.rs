@@ -5,7 +5,7 @@
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 use super::glue::{FP, Labelled, SP, Writer, glue};
-use crate::target::interface::{Interface, StackEnd};
+use crate::target::interface::{Glue, Interface, StackEnd};
 use crate::target::signature::{CType, Signature};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
 
@@ -16,7 +16,7 @@ const RAX: u8 = 0;
 /// Carries a float that goes on the stack; it is no argument register.
 const SPARE_FLOAT: u8 = 8;
 /// A callback's frame: its argument registers, padding, C's return address, then the other arguments.
-const SAVED_BYTES: i32 = 8 * (INTEGER_REGISTERS.len() + FLOAT_REGISTERS + 1) as i32;
+pub(super) const SAVED_BYTES: i32 = 8 * (INTEGER_REGISTERS.len() + FLOAT_REGISTERS + 1) as i32;
 
 #[derive(Clone, Copy)]
 enum Passed {
@@ -51,7 +51,7 @@ pub fn callback_arguments(signature: &Signature) -> impl Iterator<Item = (CType,
 pub fn assemble_c_call(
     base: usize,
     machine: &Interface,
-    unwind: usize,
+    glue: &Glue,
     stacks: [StackEnd; 2],
     signature: &Signature,
     function: usize,
@@ -73,13 +73,24 @@ pub fn assemble_c_call(
         }
     }
     writer.save_pointers();
-    glue!(writer.out; mov rsp, [rdx + writer.at.rust_stack]; mov BYTE [rdx + writer.at.in_c], 1);
+    glue!(writer.out; mov rsp, [rdx + writer.at.rust_stack]);
     writer.pass_arguments(signature);
     // A variadic function learns from al how many float registers are in use.
     let floats = i32::from(signature.inputs()[1]).min(FLOAT_REGISTERS as i32);
-    glue!(writer.out; mov eax, floats; mov r11, QWORD function as i64; call r11);
-    writer.load_pointers();
-    glue!(writer.out; mov BYTE [rdx + writer.at.in_c], 0; cmp QWORD [rdx + writer.at.held_throw], 0; jne ->held);
+    // A callback that handles a signal uses Forth's stacks whenever `in_c` is set, so that must be
+    // neither before the arguments are read nor after rsp is Forth's again.
+    glue!(writer.out
+        ; mov r10, QWORD machine.registers
+        ; mov BYTE [r10 + writer.at.in_c], 1
+        ; mov eax, floats
+        ; mov r11, QWORD function as i64
+        ; call r11
+        ; mov rdx, QWORD machine.registers
+        ; mov BYTE [rdx + writer.at.in_c], 0
+        ; cmp QWORD [rdx + writer.at.held_throw], 0
+        ; jne ->held
+    );
+    writer.load_pointers_from_rdx();
     signature.result.into_iter().for_each(|kind| writer.push_result(kind));
     glue!(writer.out
         ; ret
@@ -88,19 +99,17 @@ pub fn assemble_c_call(
         ; mov rdx, QWORD machine.registers
         ; mov [rdx + writer.at.thrown_from], rsp
         ; mov QWORD [rdx + writer.at.faulted_at], 0
+        ; mov rdx, QWORD glue.unwind.start as i64
+        ; jmp rdx
         ; ->held:
-        ; mov rcx, [rdx + writer.at.held_throw]
-        ; test rcx, rcx
-        ; cmovnz rax, rcx
-        ; mov QWORD [rdx + writer.at.held_throw], 0
-        ; mov rdx, QWORD unwind as i64
+        ; mov rdx, QWORD glue.stop as i64
         ; jmp rdx
     );
     writer.finish()
 }
 
-/// A C function that calls `receiver` with `arguments` and its frame, and returns what that gives.
-pub fn assemble_callback(base: usize, receiver: usize, arguments: [i64; 3]) -> Vec<u8> {
+/// A C function that calls `receiver` with `arguments` and its frame, and does what its `CallbackResult` says.
+pub fn assemble_callback(base: usize, glue: &Glue, receiver: usize, arguments: [i64; 3]) -> Vec<u8> {
     let mut out = Labelled::new(base);
     glue!(out; sub rsp, SAVED_BYTES);
     for (index, register) in INTEGER_REGISTERS.into_iter().enumerate() {
@@ -112,8 +121,20 @@ pub fn assemble_callback(base: usize, receiver: usize, arguments: [i64; 3]) -> V
     for (register, argument) in INTEGER_REGISTERS.into_iter().zip(arguments) {
         glue!(out; mov Rq(register), QWORD argument);
     }
-    glue!(out; mov rcx, rsp; mov rax, QWORD receiver as i64; call rax; movq xmm0, rax; add rsp, SAVED_BYTES; ret);
-    out.finalize().expect("it has no labels")
+    glue!(out
+        ; mov rcx, rsp
+        ; mov rax, QWORD receiver as i64
+        ; call rax
+        ; test dl, dl
+        ; jnz >give_up
+        ; movq xmm0, rax
+        ; add rsp, SAVED_BYTES
+        ; ret
+        ; give_up:
+        ; mov rax, QWORD glue.stop as i64
+        ; jmp rax
+    );
+    out.finalize().expect("its label is defined")
 }
 
 impl Writer<'_> {

@@ -1,5 +1,6 @@
 //! The registers of the code that a signal interrupted.
 
+use super::c_calls::SAVED_BYTES;
 use libc::{REG_R8, REG_RAX, REG_RBP, REG_RBX, REG_RCX, REG_RDI, REG_RDX, REG_RIP, REG_RSI, REG_RSP};
 use libc::{c_int, c_void, ucontext_t};
 
@@ -7,18 +8,52 @@ use libc::{c_int, c_void, ucontext_t};
 const LONGEST_INSTRUCTION: usize = 15;
 
 /// What is changed here takes effect when the handler returns.
-pub struct SignalContext<'a>(&'a mut [i64; 23]);
+pub struct SignalContext<'a>(&'a mut ucontext_t);
 
 impl SignalContext<'_> {
     /// # Safety
     /// `context` must be what the kernel passed to the running handler.
     pub unsafe fn new(context: *mut c_void) -> Self {
         // SAFETY: the caller vouches for it.
-        SignalContext(unsafe { &mut (*context.cast::<ucontext_t>()).uc_mcontext.gregs })
+        SignalContext(unsafe { &mut *context.cast() })
+    }
+
+    /// What was interrupted, if the callback with this frame was called as a signal handler.
+    ///
+    /// # Safety
+    /// The frame must be that of a running callback's routine.
+    #[inline]
+    pub unsafe fn of_handler(frame: usize) -> Option<Self> {
+        /// `mov rax, 15; syscall`, by which debuggers and unwinders know the end of a handler too.
+        const SIGNAL_RETURN: [u8; 9] = [0x48, 0xC7, 0xC0, 0x0F, 0, 0, 0, 0x0F, 0x05];
+        let return_address = (frame + SAVED_BYTES as usize) as *mut *const u8;
+        // SAFETY: a byte is read only while those before it are the start of an instruction that goes
+        // on. The kernel puts the context right after a handler's return address.
+        unsafe {
+            let matches =
+                SIGNAL_RETURN.iter().enumerate().all(|(index, &byte)| *(*return_address).add(index) == byte);
+            matches.then(|| SignalContext::new(return_address.add(1).cast()))
+        }
+    }
+
+    /// The signals that were blocked.
+    pub fn mask(&self) -> &libc::sigset_t {
+        &self.0.uc_sigmask
+    }
+
+    /// `syscall` leaves the address after it in rcx, and the kernel steps back for a call that it restarts.
+    pub fn was_in_system_call(&self) -> bool {
+        [0, 2].contains(&self.get(REG_RCX).wrapping_sub(self.get(REG_RIP)))
+    }
+
+    /// Whether the signal came while a system call was blocked.
+    pub fn was_waiting(&self) -> bool {
+        let restarts = self.get(REG_RCX) != self.get(REG_RIP);
+        self.was_in_system_call() && (restarts || self.get(REG_RAX) == -i64::from(libc::EINTR))
     }
 
     fn get(&self, register: c_int) -> i64 {
-        self.0[register as usize]
+        self.0.uc_mcontext.gregs[register as usize]
     }
 
     /// The instruction that faulted, or that was about to run.
@@ -32,12 +67,12 @@ impl SignalContext<'_> {
     }
 
     pub fn go_on_at(&mut self, address: usize) {
-        self.0[REG_RIP as usize] = address as i64;
+        self.0.uc_mcontext.gregs[REG_RIP as usize] = address as i64;
     }
 
     /// Goes on at the glue's `unwind`, which is at this address.
     pub fn throw(&mut self, code: i64, unwind: usize) {
-        self.0[REG_RAX as usize] = code;
+        self.0.uc_mcontext.gregs[REG_RAX as usize] = code;
         self.go_on_at(unwind);
     }
 

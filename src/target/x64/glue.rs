@@ -49,10 +49,14 @@ pub fn assemble_glue(base: usize, machine: &Interface) -> (Vec<u8>, Glue) {
         [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf, Writer::kernel]
             .map(|each| writer.routine(each).start);
     let shared = [Writer::closure, Writer::child, Writer::constant].map(|each| writer.routine(each).start);
+    let stop = writer.routine(Writer::stop).start;
     let unwind = writer.routine(Writer::unwind);
     let probe = writer.routine(Writer::probe);
     glue!(writer.out; xor eax, eax; ret);
-    (writer.finish(), Glue { enter, routines: routines.into(), compile: routines[3], shared, unwind, probe })
+    (
+        writer.finish(),
+        Glue { enter, routines: routines.into(), compile: routines[3], shared, stop, unwind, probe },
+    )
 }
 
 /// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
@@ -102,9 +106,13 @@ impl<'a> Writer<'a> {
         );
     }
 
-    pub fn load_pointers(&mut self) {
+    fn load_pointers(&mut self) {
+        glue!(self.out; mov rdx, QWORD self.machine.registers);
+        self.load_pointers_from_rdx();
+    }
+
+    pub fn load_pointers_from_rdx(&mut self) {
         glue!(self.out
-            ; mov rdx, QWORD self.machine.registers
             ; mov Rq(SP), [rdx + self.at.data]
             ; mov Rq(FP), [rdx + self.at.floats]
             ; movq Rx(LP), QWORD [rdx + self.at.locals]
@@ -199,7 +207,20 @@ impl<'a> Writer<'a> {
             ; pop Rq(SP)
             ; movq Rx(LP), QWORD [rsp]
             ; mov rsp, [rsp + 8]
+            // A loop may spend so nearly all its time in leaves that no signal finds it in between.
+            ; mov rdi, QWORD self.machine.interrupt_waits
+            ; cmp BYTE [rdi], 0
+            ; jne >interrupted
+            ; back:
             ; ret
+            ; interrupted:
+            ; mov rdi, QWORD self.machine.busy
+            ; cmp QWORD [rdi], 0
+            ; jne <back
+            ; mov rdx, QWORD self.machine.registers
+            ; mov [rdx + self.at.thrown_from], rsp
+            ; mov QWORD [rdx + self.at.faulted_at], 0
+            ; jmp ->stop
         );
     }
 
@@ -218,6 +239,17 @@ impl<'a> Writer<'a> {
             ; mov rdx, QWORD self.machine.registers
             ; mov [rdx + self.at.thrown_from], rsp
             ; mov QWORD [rdx + self.at.faulted_at], 0
+            ; jmp ->unwind
+        );
+    }
+
+    fn stop(&mut self) {
+        glue!(self.out
+            ; ->stop:
+            ; mov rdx, QWORD self.machine.registers
+            ; mov rsp, [rdx + self.at.rust_stack]
+            ; mov rax, QWORD self.machine.code_to_throw
+            ; call rax
             ; jmp ->unwind
         );
     }

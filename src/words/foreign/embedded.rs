@@ -2,9 +2,8 @@
 
 use crate::dictionary::Meaning;
 use crate::interpreter::builtin::{VARIES, WordSet, word};
-use crate::interpreter::{Extension, System};
+use crate::interpreter::{RustClosure, System};
 use crate::runtime::{Outcome, Throw};
-use std::rc::Rc;
 
 pub static WORDS: WordSet = WordSet {
     name: "Rust closures",
@@ -17,25 +16,14 @@ pub static WORDS: WordSet = WordSet {
         "Internal: what a Rust closure's word runs.",
         |forth| {
             let number = forth.pop()? as usize;
-            forth.state::<Closures>().0.get(number).cloned().ok_or(Throw::BAD_ADDRESS)?(forth)
+            forth.foreign.closures.get(number).cloned().ok_or(Throw::BAD_ADDRESS)?(forth)
         },
     )],
 };
 
-pub type Closure = Rc<dyn Fn(&mut System) -> Outcome>;
-
-#[derive(Default)]
-struct Closures(Vec<Closure>);
-
-impl Extension for Closures {
-    fn save(&self) -> std::io::Result<Vec<u8>> {
-        Err(std::io::Error::other("a Rust closure cannot be saved"))
-    }
-}
-
-pub fn define(forth: &mut System, name: &str, closure: Closure) -> Outcome {
-    let (number, action) = (forth.state::<Closures>().0.len(), forth.builtin("(embedded)")?);
-    forth.state::<Closures>().0.push(closure);
+pub fn define(forth: &mut System, name: &str, closure: RustClosure) -> Outcome {
+    let (number, action) = (forth.foreign.closures.len(), forth.builtin("(embedded)")?);
+    forth.foreign.closures.push(closure);
     forth.compiler.next_name = Some(name.into());
     forth.define(Meaning::Created { body: number as i64, action: Some(action) }).map(drop)
 }

@@ -2,3 +2,4 @@
 
 pub mod c;
 pub mod embedded;
+pub mod shell;

@@ -90,9 +90,7 @@ pub static WORDS: WordSet = WordSet {
 };
 
 fn spaces(forth: &mut System, count: i64) -> Outcome {
-    (0..count).try_for_each(|_| {
-        if crate::runtime::take_interrupt() { Err(Throw::INTERRUPTED) } else { forth.write(b" ") }
-    })
+    (0..count).try_for_each(|_| crate::runtime::check_interrupt().and_then(|()| forth.write(b" ")))
 }
 
 /// Prints at the right of a field of some width, or else with a space after it.

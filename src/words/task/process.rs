@@ -4,9 +4,8 @@ use super::copies::push_lasting;
 use super::file::{flush_files, ior, pop_path};
 use crate::forth;
 use crate::interpreter::builtin::{WordSet, cells, variable, word};
-use crate::interpreter::{Leaving, Plain, System};
+use crate::interpreter::{Leaving, System};
 use crate::runtime::{Bytes, Cell, Outcome, os};
-use serde::{Deserialize, Serialize};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
@@ -57,21 +56,6 @@ pub static WORDS: WordSet = WordSet {
                 None => forth.push_bytes(Bytes::EMPTY),
             },
         ),
-        word("system", "( addr u -- )", cells(2, 0), "Run a shell command, and wait for it.", |forth| {
-            let text = forth.pop_bytes()?;
-            let status = shell(forth, &text)?.status();
-            note_status(forth, status).map(drop)
-        }),
-        word(
-            "$?",
-            "( -- n )",
-            cells(0, 1),
-            "The wait status of the last command: its exit status times 256.",
-            |forth| {
-                let LastStatus(status) = *forth.state();
-                forth.push(status)
-            },
-        ),
         word(
             "syscall",
             "( x1 x2 x3 x4 x5 x6 number -- n )",
@@ -86,11 +70,6 @@ pub static WORDS: WordSet = WordSet {
     ],
 };
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct LastStatus(i64);
-
-impl Plain for LastStatus {}
-
 /// A shell command, which will see everything that has been written so far.
 pub fn shell(forth: &mut System, text: &[u8]) -> Outcome<Command> {
     flush_files(forth)?;
@@ -102,6 +81,6 @@ pub fn shell(forth: &mut System, text: &[u8]) -> Outcome<Command> {
 /// Keeps how a command ended for `$?`, and gives that.
 pub fn note_status(forth: &mut System, status: std::io::Result<ExitStatus>) -> Outcome<i64> {
     let status = status.map_err(|error| forth.fail(ior(&error), format!("cannot run the shell: {error}")))?;
-    *forth.state() = LastStatus(status.into_raw().into());
+    forth.set(Cell::CommandStatus, status.into_raw().into());
     Ok(status.into_raw().into())
 }

@@ -1,26 +1,15 @@
 //! Parses the declaration of a C function, variable or type name.
 
 use super::tokens::{Token, is_name_byte};
+use crate::interpreter::{DeclaredType, TypeNames};
 use crate::ir::Position;
 use crate::target::{self, CType, Signature};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 
 /// The least that the C standard lets a compiler accept.
 const MOST_PARAMETERS: usize = 127;
 const QUALIFIERS: [&str; 7] =
     ["const", "volatile", "restrict", "__restrict", "extern", "register", "_Noreturn"];
 const KEYWORDS: [&str; 9] = ["void", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
-
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Type {
-    Void,
-    Scalar(CType),
-    /// Only a pointer to it can be used; the text says why.
-    Opaque(String),
-}
-
-pub type TypeNames = BTreeMap<String, Type>;
 
 pub struct Mistake {
     pub message: String,
@@ -38,7 +27,7 @@ pub struct Declaration {
 }
 
 /// A type, where it starts, and the name that is declared with it.
-struct Declared<'a>(Type, Position, Option<&'a Token>);
+struct Declared<'a>(DeclaredType, Position, Option<&'a Token>);
 
 pub struct Parser<'a> {
     pub tokens: &'a [Token],
@@ -47,14 +36,14 @@ pub struct Parser<'a> {
     pub end: Position,
 }
 
-fn integer(bytes: u8, signed: bool) -> Type {
-    Type::Scalar(CType::Integer { bytes, signed })
+fn integer(bytes: u8, signed: bool) -> DeclaredType {
+    DeclaredType::Scalar(CType::Integer { bytes, signed })
 }
 
 /// The names of the C and POSIX headers, as 64-bit Linux defines them.
-fn standard_type(name: &str) -> Option<Type> {
+fn standard_type(name: &str) -> Option<DeclaredType> {
     Some(match name {
-        "bool" | "_Bool" => Type::Scalar(CType::Bool),
+        "bool" | "_Bool" => DeclaredType::Scalar(CType::Bool),
         "int8_t" => integer(1, true),
         "uint8_t" => integer(1, false),
         "int16_t" => integer(2, true),
@@ -72,15 +61,15 @@ fn standard_type(name: &str) -> Option<Type> {
     })
 }
 
-fn keyword_type(keywords: &[&str]) -> Type {
+fn keyword_type(keywords: &[&str]) -> DeclaredType {
     let signed = !keywords.contains(&"unsigned");
     let mut rest: Vec<_> = keywords.iter().copied().filter(|word| !word.ends_with("signed")).collect();
     let signs = keywords.len() - rest.len();
     rest.sort_unstable();
     match (&rest[..], signs) {
-        (["void"], 0) => Type::Void,
-        (["float"], 0) => Type::Scalar(CType::Float),
-        (["double"], 0) => Type::Scalar(CType::Double),
+        (["void"], 0) => DeclaredType::Void,
+        (["float"], 0) => DeclaredType::Scalar(CType::Float),
+        (["double"], 0) => DeclaredType::Scalar(CType::Double),
         (["char"], 0) => integer(1, target::CHAR_IS_SIGNED),
         (["char"], 1) => integer(1, signed),
         (["short"] | ["int", "short"], 0 | 1) => integer(2, signed),
@@ -88,7 +77,7 @@ fn keyword_type(keywords: &[&str]) -> Type {
         (["long"] | ["int", "long"] | ["long", "long"] | ["int", "long", "long"], 0 | 1) => {
             integer(8, signed)
         }
-        _ => Type::Opaque(format!("the C type `{}` is not supported", keywords.join(" "))),
+        _ => DeclaredType::Opaque(format!("the C type `{}` is not supported", keywords.join(" "))),
     }
 }
 
@@ -136,7 +125,7 @@ impl<'a> Parser<'a> {
         Ok(found)
     }
 
-    fn base_type(&mut self) -> Parsed<Type> {
+    fn base_type(&mut self) -> Parsed<DeclaredType> {
         let mut keywords = Vec::new();
         while let Some(token) = self.take_if(|text| KEYWORDS.contains(&text) || QUALIFIERS.contains(&text)) {
             keywords.extend(Some(&*token.text).filter(|text| KEYWORDS.contains(text)));
@@ -148,9 +137,9 @@ impl<'a> Parser<'a> {
         let name = &self.take_name().ok_or_else(|| self.expected("a type"))?.text;
         Ok(match tag {
             Some("enum") => integer(4, true),
-            Some(tag) => Type::Opaque(format!("`{tag} {name}` can only be used through a pointer")),
+            Some(tag) => DeclaredType::Opaque(format!("`{tag} {name}` can only be used through a pointer")),
             None => (self.names.get(name).cloned().or_else(|| standard_type(name))).unwrap_or_else(|| {
-                Type::Opaque(format!("unknown C type `{name}`; declare it with `typedef:`"))
+                DeclaredType::Opaque(format!("unknown C type `{name}`; declare it with `typedef:`"))
             }),
         })
     }
@@ -179,10 +168,10 @@ impl<'a> Parser<'a> {
         while self.skip_group("[", "]")? {
             is_pointer = true;
         }
-        Ok(Declared(if is_pointer { Type::Scalar(CType::POINTER) } else { base }, position, name))
+        Ok(Declared(if is_pointer { DeclaredType::Scalar(CType::POINTER) } else { base }, position, name))
     }
 
-    fn named(&mut self) -> Parsed<(Type, Position, &'a Token)> {
+    fn named(&mut self) -> Parsed<(DeclaredType, Position, &'a Token)> {
         let Declared(kind, position, name) = self.declared()?;
         Ok((kind, position, name.ok_or_else(|| self.expected("a name"))?))
     }
@@ -234,16 +223,16 @@ impl<'a> Parser<'a> {
         })
     }
 
-    pub fn type_name(mut self) -> Parsed<(String, Type)> {
+    pub fn type_name(mut self) -> Parsed<(String, DeclaredType)> {
         let (kind, _, name) = self.named()?;
         self.finish((name.text.clone(), kind))
     }
 }
 
-fn scalar(kind: Type, position: Position) -> Parsed<Option<CType>> {
+fn scalar(kind: DeclaredType, position: Position) -> Parsed<Option<CType>> {
     match kind {
-        Type::Void => Ok(None),
-        Type::Scalar(kind) => Ok(Some(kind)),
-        Type::Opaque(message) => Err(Mistake { message, position }),
+        DeclaredType::Void => Ok(None),
+        DeclaredType::Scalar(kind) => Ok(Some(kind)),
+        DeclaredType::Opaque(message) => Err(Mistake { message, position }),
     }
 }

@@ -5,8 +5,8 @@ mod links;
 mod tokens;
 
 use crate::dictionary::{Effect, Meaning};
-use crate::interpreter::System;
 use crate::interpreter::builtin::{Builtin, VARIES, WordSet, cells, word};
+use crate::interpreter::{CLink, System};
 use crate::ir::Op;
 use crate::runtime::{Outcome, Throw};
 use crate::table::Prim;
@@ -14,8 +14,8 @@ use crate::target::Signature;
 use crate::words::source::parsing::parse_string;
 use crate::words::task::copies::push_lasting;
 use declaration::{Declaration, Mistake, Parser};
+use links::link;
 pub use links::link_again;
-use links::{Link, Links, link};
 
 pub static WORDS: WordSet = WordSet {
     name: "C",
@@ -30,7 +30,7 @@ pub static WORDS: WordSet = WordSet {
             |forth| {
                 let name = forth.expect_name()?;
                 forth.blame(name);
-                link(forth, Link::Library(name.to_vec())).map(drop)
+                link(forth, CLink::Library(name.to_vec())).map(drop)
             },
         ),
         word(
@@ -57,7 +57,7 @@ pub static WORDS: WordSet = WordSet {
             "Name a C type for later declarations.",
             |forth| {
                 let (name, kind) = parse(forth, |parser| parser.type_name())?;
-                forth.state::<Links>().type_names.insert(name, kind);
+                forth.foreign.type_names.insert(name, kind);
                 Ok(())
             },
         ),
@@ -121,7 +121,7 @@ const fn needs_c_compiler(name: &'static str) -> Builtin {
 fn parse<T>(forth: &mut System, rule: impl FnOnce(Parser) -> Result<T, Mistake>) -> Outcome<T> {
     let tokens = tokens::read(forth)?;
     let end = forth.input.source.token;
-    let parsed = rule(Parser { tokens: &tokens, names: &forth.state::<Links>().type_names, end });
+    let parsed = rule(Parser { tokens: &tokens, names: &forth.foreign.type_names, end });
     parsed.map_err(|Mistake { message, position }| forth.fail_at(Throw::WRONG_TYPE, message, position))
 }
 
@@ -133,16 +133,16 @@ fn parse_declaration(forth: &mut System) -> Outcome<Declaration> {
 
 fn define_extern(forth: &mut System, alias: Option<Vec<u8>>) -> Outcome {
     let Declaration { name: symbol, signature, position, .. } = parse_declaration(forth)?;
-    let (name, libraries) = (alias.unwrap_or(symbol.clone().into()), forth.state::<Links>().libraries.len());
+    let name = alias.unwrap_or(symbol.clone().into());
     let meaning = match signature {
         Some(signature) => {
-            let routine = link(forth, Link::Function(symbol, libraries, signature.clone()))?;
+            let routine = link(forth, CLink::Function(symbol, signature.clone()))?;
             let call = host_call(forth, &name, &signature, routine)?;
             Meaning::Colon(vec![call.at(position), Op::new(Prim::EXIT, 0).at(position)].into())
         }
         // The address differs from run to run, so compiled code must not hold it.
         None => {
-            let body = link(forth, Link::Variable(symbol, libraries))?;
+            let body = link(forth, CLink::Variable(symbol))?;
             Meaning::Created { body, action: Some(forth.builtin("@")?) }
         }
     };
@@ -172,7 +172,7 @@ fn define_callback(forth: &mut System) -> Outcome {
         );
     };
     let xt = forth.xt(word);
-    let pointer = link(forth, Link::Callback(xt, signature.into()))?;
+    let pointer = link(forth, CLink::Callback(xt, signature.into()))?;
     forth.compiler.next_name = Some(name.into());
     forth.define(Meaning::Constant(pointer)).map(drop)
 }
