@@ -99,8 +99,8 @@ extern "C" fn called_back<H: Host>(
     };
     result.unwrap_or_else(|| {
         let text = b"error: a callback runs only on the thread of its Forth system, during a call of C\n";
-        // SAFETY: the call reads only the text. It takes no lock, since this may be a signal handler.
         signals::keeping_errno(|| {
+            // SAFETY: the call reads only the text. It takes no lock, since this may be a signal handler.
             _ = unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) }
         });
         CallbackResult::returning(0)
