@@ -76,7 +76,7 @@ fn is_identical(a: &[u8], b: &[u8]) -> bool {
 
 /// Sets the bit that tells letters' cases apart, in every byte, so both cases hash alike.
 #[inline]
-fn hash_name(name: &[u8]) -> u64 {
+pub fn hash_name(name: &[u8]) -> u64 {
     let mix = |hash: u64, chunk: u64| {
         (hash.rotate_left(23) ^ (chunk | 0x2020_2020_2020_2020)).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     };
@@ -124,9 +124,18 @@ impl Lists {
         self.lists.get(list.0 as usize).is_some_and(|list| list.wid == wid)
     }
 
-    pub fn add(&mut self, wid: i64, case_sensitive: bool) -> ListId {
+    /// None if there is no memory for it.
+    pub fn add(&mut self, wid: i64, case_sensitive: bool) -> Option<ListId> {
+        self.lists.try_reserve(1).ok()?;
         self.lists.push(List { wid, newest: None, case_sensitive });
-        ListId(self.lists.len() as u32 - 1)
+        Some(ListId(self.lists.len() as u32 - 1))
+    }
+
+    /// Makes room to reveal the word with this index, if there is memory for that.
+    #[inline]
+    pub(super) fn reserve_word(&mut self, index: usize) -> bool {
+        self.links.try_reserve((index + 1).saturating_sub(self.links.len())).is_ok()
+            && self.table.try_reserve(1, |entry| spread(entry.1)).is_ok()
     }
 
     /// Drops all but the first `count` lists, whose words must have been removed.

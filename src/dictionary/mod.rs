@@ -5,9 +5,9 @@ mod lists;
 mod tokens;
 
 use crate::ir::{Entry, Op, Position, WordId};
-use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome};
+use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome, Throw};
 use crate::table::{Flow, Prim};
-pub use lists::{ListId, Lists};
+pub use lists::{ListId, Lists, hash_name};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 pub use tokens::{Closure, FLAGS};
@@ -94,6 +94,8 @@ pub struct Dictionary {
     words: Vec<Word>,
     pub lists: Lists,
     first_header: i64,
+    /// The operations in all colon definitions.
+    op_count: usize,
     /// The word that runs a primitive which makes sense only inside a definition, given its number.
     pub stand_in: Option<WordId>,
 }
@@ -115,7 +117,13 @@ impl std::ops::IndexMut<WordId> for Dictionary {
 impl Dictionary {
     pub fn new(machine: &Machine) -> Dictionary {
         let first_header = machine.memory.area(Area::Headers).start as i64;
-        Dictionary { words: Vec::with_capacity(4096), lists: Lists::default(), first_header, stand_in: None }
+        Dictionary {
+            words: Vec::with_capacity(4096),
+            lists: Lists::default(),
+            first_header,
+            op_count: 0,
+            stand_in: None,
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -130,10 +138,23 @@ impl Dictionary {
     /// Adds a word that no look-up finds yet, and gives it a header.
     pub fn add(&mut self, machine: &mut Machine, word: Word) -> Outcome<WordId> {
         let body = if let Meaning::Created { body, .. } = word.meaning { body } else { 0 };
+        if self.words.try_reserve(1).is_err() || !self.lists.reserve_word(self.words.len()) {
+            return Err(Throw::DICTIONARY_FULL);
+        }
         let header = [machine.compile_routine() as i64, body];
         machine.memory.keep(Area::Headers, bytemuck::bytes_of(&header))?;
         self.words.push(word);
         Ok(WordId(self.words.len() as u32 - 1))
+    }
+
+    pub fn op_count(&self) -> usize {
+        self.op_count
+    }
+
+    /// Makes a word a colon definition.
+    pub fn set_ops(&mut self, word: WordId, ops: Vec<Op>) {
+        self.op_count += ops.len();
+        self[word].meaning = Meaning::Colon(ops.into());
     }
 
     /// Makes a named word findable in its list.
@@ -157,6 +178,10 @@ impl Dictionary {
         let mut relinked = Vec::new();
         for word in (first.0..self.words.len() as u32).rev().map(WordId) {
             relinked.extend(self.lists.remove(&self.words, word).filter(|&later| later < first));
+            if let Meaning::Colon(ops) = &self[word].meaning {
+                // The few operations of a constant or a closure's action were not counted.
+                self.op_count = self.op_count.saturating_sub(ops.len());
+            }
             if self[word].taken {
                 self.withdraw(machine, word);
             }

@@ -27,5 +27,6 @@ pub const KEYBOARD: BuiltinSource = source!("keyboard.fs");
 pub const MEMORY: BuiltinSource = source!("memory.fs");
 pub const OUTPUT: BuiltinSource = source!("output.fs");
 pub const PROCESS: BuiltinSource = source!("process.fs");
+pub const STACKS: BuiltinSource = source!("stacks.fs");
 pub const STRINGS: BuiltinSource = source!("strings.fs");
 pub const XCHAR: BuiltinSource = source!("xchar.fs");

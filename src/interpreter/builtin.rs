@@ -46,6 +46,8 @@ pub(super) enum Action {
     Leaf(Leaf),
     Variable(Cell),
     UserVariable(User),
+    /// Gives the word its meaning when it is first looked up.
+    Lazy(fn(&mut System, WordId) -> Outcome),
 }
 
 /// A word written in Rust.
@@ -183,6 +185,17 @@ fn leaf_call(leaf: Leaf, number: usize, inputs: usize) -> Vec<Op> {
     };
     ops.extend([Op::new(Prim::LIT, number as i64), Op::new(call, 0), Op::new(Prim::EXIT, 0)]);
     ops
+}
+
+/// Declares a word that costs nothing until it is looked up. Then `prepare` must give it a meaning.
+#[track_caller]
+pub const fn lazy(
+    name: &'static str,
+    comment: &'static str,
+    doc: &'static str,
+    prepare: fn(&mut System, WordId) -> Outcome,
+) -> Builtin {
+    declare(name, comment, VARIES, doc, Action::Lazy(prepare))
 }
 
 /// Declares a word that gives the address of a variable which Rust uses too.
@@ -334,7 +347,7 @@ impl System {
                 Meaning::Created { body: self.machine.memory.address_of(cell), action: None }
             }
             Action::UserVariable(cell) => Meaning::Created { body: self.user_address(cell), action: None },
-            Action::Leaf(_) => Meaning::Unread,
+            Action::Leaf(_) | Action::Lazy(_) => Meaning::Unread,
             Action::OnSystem(_) | Action::OnTask(_) => {
                 Meaning::Host(self.builtins.hosts.len() as u32, builtin.effect)
             }
@@ -430,6 +443,9 @@ impl System {
                 Meaning::Colon(leaf_call(*leaf, number, effect.inputs[0].into()).into());
             return Ok(());
         }
+        if let Some(&Builtin { action: Action::Lazy(prepare), .. }) = self.builtins.declaration(word) {
+            return prepare(self, word);
+        }
         let (file, start) =
             self.sources.find(self.dictionary[word].position).expect("built-in source is kept");
         let (state, base) = (self.get(Cell::State), self.user(User::Base));
@@ -448,7 +464,7 @@ impl System {
             |forth| {
                 forth.refill()?;
                 forth.consume(0, 2 + forth.dictionary[word].name.len());
-                forth.open_definition(word);
+                forth.open_definition(word)?;
                 forth.interpret_line()?;
                 while forth.compiler.depth() > depth && forth.refill()? {
                     forth.interpret_line()?;

@@ -2,8 +2,8 @@
 
 use super::System;
 use super::control::Labels;
-use super::locals::Locals;
 use super::number::Number;
+use super::scopes::Locals;
 use crate::dictionary::Meaning;
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Bytes, Cell, Outcome, Throw};
@@ -11,16 +11,22 @@ use crate::table::Prim;
 
 /// The buffer gives back what one huge definition made it grow beyond this.
 const SPARE_OPS: usize = 1 << 14;
+/// These limits end a macro that never stops, before it has taken all the machine's memory.
+const MOST_OPEN_OPS: usize = 1 << 24;
+const MOST_OPS: usize = 1 << 26;
+const MOST_CHARGED_BYTES: usize = 256 << 20;
 
 /// A definition between its `:` and its `;`.
 pub(super) struct Definition {
-    word: WordId,
+    pub word: WordId,
     /// The word that `;` reveals: this one, unless this is the part after a DOES>.
     owner: WordId,
     /// Where its operations start.
     start: usize,
     pub labels: Labels,
     pub locals: Locals,
+    /// What had been charged before it was opened.
+    charged_before: usize,
     uses_return_stack: bool,
     quotation: Option<Quotation>,
 }
@@ -57,6 +63,8 @@ pub struct Compiler {
     /// The operations of all open definitions, the innermost last.
     ops: Vec<Op>,
     pub(super) open: Vec<Definition>,
+    /// What the open definitions take besides: themselves, their labels and their locals.
+    charged_bytes: usize,
     /// The newest definition, which IMMEDIATE and DOES> change.
     pub latest: Option<WordId>,
     /// The name for the next definition, which then parses none.
@@ -84,6 +92,17 @@ impl Compiler {
         &self.ops[self.open.last().map_or(self.ops.len(), |definition| definition.start)..]
     }
 
+    /// Keeps only the outermost `depth` open definitions, of which there must be more.
+    fn drop_definitions(&mut self, depth: usize) {
+        let Definition { start, charged_before, .. } = self.open[depth];
+        self.open.truncate(depth);
+        self.charged_bytes = charged_before;
+        self.ops.truncate(start);
+        if depth == 0 {
+            self.ops.shrink_to(SPARE_OPS);
+        }
+    }
+
     /// Takes back the last `count` of [`Compiler::ops`].
     pub fn retract(&mut self, count: usize) {
         self.ops.truncate(self.ops.len() - count);
@@ -100,31 +119,59 @@ impl System {
     }
 
     /// Starts compiling the code of `word`, inside whatever is being compiled.
-    pub fn open_definition(&mut self, word: WordId) {
-        let (start, labels) = (self.compiler.ops.len(), Labels::new(word));
+    pub fn open_definition(&mut self, word: WordId) -> Outcome {
+        let charged_before = self.compiler.charged_bytes;
+        self.charge(size_of::<Definition>())?;
+        if self.compiler.open.try_reserve(1).is_err() {
+            return Err(self.out_of_memory());
+        }
         self.compiler.open.push(Definition {
             word,
             owner: word,
-            start,
-            labels,
+            start: self.compiler.ops.len(),
+            labels: Labels::new(word),
             locals: Locals::default(),
+            charged_before,
             uses_return_stack: false,
             quotation: None,
         });
         self.set(Cell::State, -1);
+        Ok(())
+    }
+
+    /// Counts memory that the open definitions are about to take.
+    #[inline]
+    pub(super) fn charge(&mut self, bytes: usize) -> Outcome {
+        if self.compiler.charged_bytes + bytes > MOST_CHARGED_BYTES {
+            let message = "the open definitions are too many, or have too many labels and locals";
+            return Err(self.fail(Throw::DICTIONARY_FULL, message));
+        }
+        self.compiler.charged_bytes += bytes;
+        Ok(())
+    }
+
+    #[cold]
+    pub(super) fn out_of_memory(&mut self) -> Throw {
+        self.fail(Throw::DICTIONARY_FULL, "there is no memory left for definitions")
     }
 
     /// Ends the innermost definition, and gives the word that it belongs to. STATE is left alone.
     pub fn close_definition(&mut self) -> Outcome<WordId> {
         self.check_balance()?;
         self.compile(Prim::EXIT, 0)?;
-        let Definition { word, owner, start, locals, uses_return_stack, .. } =
-            self.compiler.open.pop().expect("it has just compiled");
-        let ops = locals.with_frame(&self.compiler.ops[start..]);
-        self.compiler.ops.truncate(start);
-        self.compiler.ops.shrink_to(SPARE_OPS);
+        let definition = self.compiler.open.last().expect("it has just compiled");
+        let Definition { word, owner, uses_return_stack, .. } = *definition;
+        if self.dictionary.op_count() + self.compiler.ops().len() > MOST_OPS {
+            let message = format!("all definitions together are limited to {MOST_OPS} operations");
+            return Err(self.fail(Throw::DICTIONARY_FULL, message));
+        }
+        let Some(ops) = definition.locals.with_frame(self.compiler.ops()) else {
+            return Err(self.out_of_memory());
+        };
+        self.compiler.drop_definitions(self.compiler.depth() - 1);
+        self.dictionary.set_ops(word, ops);
         let word = &mut self.dictionary[word];
-        (word.meaning, word.uses_return_stack) = (Meaning::Colon(ops.into()), uses_return_stack);
+        word.uses_return_stack = uses_return_stack;
         if word.taken && uses_return_stack {
             self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), owner);
         }
@@ -133,9 +180,10 @@ impl System {
 
     /// Ends the innermost definition's code, and goes on with that of `part`, as DOES> does.
     pub fn continue_definition_in(&mut self, part: WordId) -> Outcome {
-        let quotation = self.definition()?.quotation;
+        let (quotation, state) = (self.definition()?.quotation, self.get(Cell::State));
         let owner = self.close_definition()?;
-        self.open_definition(part);
+        self.open_definition(part)?;
+        self.set(Cell::State, state);
         self.definition().map(|definition| (definition.owner, definition.quotation) = (owner, quotation))
     }
 
@@ -143,7 +191,7 @@ impl System {
     pub fn open_quotation(&mut self) -> Outcome {
         let word = self.add_nameless(Meaning::Unfinished)?;
         let (state, latest) = (self.get(Cell::State), self.compiler.latest.replace(word));
-        self.open_definition(word);
+        self.open_definition(word)?;
         self.definition()?.quotation = Some(Quotation { state, latest, capture: None });
         Ok(())
     }
@@ -176,9 +224,8 @@ impl System {
     /// After an error: drops all but the outermost `depth` open definitions.
     pub fn abandon_definitions(&mut self, depth: usize) {
         if let Some(first) = self.compiler.open.get(depth) {
-            self.compiler.ops.truncate(first.start);
             self.compiler.sequel.take_if(|(word, ..)| *word >= first.word);
-            self.compiler.open.truncate(depth);
+            self.compiler.drop_definitions(depth);
             self.set(Cell::State, 0);
         }
     }
@@ -188,8 +235,22 @@ impl System {
         let definition = self.definition()?;
         definition.uses_return_stack |= prim.uses_return_stack() || prim == Prim::RP_STORE;
         definition.labels.note(prim);
+        if self.compiler.ops.len() == self.compiler.ops.capacity() {
+            self.grow_ops()?;
+        }
         self.compiler.ops.push(Op::new(prim, argument).at(self.input.source.token));
         Ok(())
+    }
+
+    #[cold]
+    fn grow_ops(&mut self) -> Outcome {
+        let count = self.compiler.ops.len();
+        if count >= MOST_OPEN_OPS {
+            let message = format!("a definition is limited to {MOST_OPEN_OPS} operations");
+            return Err(self.fail(Throw::DICTIONARY_FULL, message));
+        }
+        let more = count.max(64).min(MOST_OPEN_OPS - count);
+        self.compiler.ops.try_reserve_exact(more).map_err(|_| self.out_of_memory())
     }
 
     /// Compiles code that runs `word`.

@@ -1,7 +1,7 @@
 //! Labels, and the control-flow stack, whose items take one cell each on the data stack.
 
 use super::System;
-use super::locals::{Local, Scope};
+use super::scopes::{Local, Scope};
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Outcome, Throw};
 use crate::table::{Flow, Prim};
@@ -22,6 +22,7 @@ pub enum Control {
 
 /// Sets items apart from ordinary numbers.
 const TAG: i64 = 0x7C5 << 52;
+/// Enough for all the labels that open definitions may have.
 const LABEL_BITS: u32 = 26;
 
 #[derive(Clone, Copy, Default)]
@@ -79,9 +80,13 @@ impl Control {
 
 impl System {
     pub fn new_label(&mut self) -> Outcome<usize> {
+        self.charge(size_of::<Label>())?;
         let labels = &mut self.definition()?.labels.all;
+        if labels.try_reserve(1).is_err() {
+            return Err(self.out_of_memory());
+        }
         labels.push(Label::default());
-        Some(labels.len() - 1).filter(|label| label >> LABEL_BITS == 0).ok_or(Throw::DICTIONARY_FULL)
+        Ok(labels.len() - 1)
     }
 
     /// Only the locals that every way to a label has defined are visible after it.
@@ -94,8 +99,7 @@ impl System {
         definition.labels.all[label].placed = true;
         if let Some(scope) = scope {
             let locals = &mut definition.locals;
-            locals.scope =
-                if definition.labels.unreachable { scope } else { locals.common(scope, locals.scope) };
+            locals.enter(if definition.labels.unreachable { scope } else { locals.common(scope) });
         }
         definition.labels.unreachable = false;
         self.compile(Prim::LABEL, label as i64)
@@ -114,7 +118,7 @@ impl System {
         let definition = self.definition()?;
         let (locals, scope) = (&definition.locals, &mut definition.labels.all[label].scope);
         if !definition.labels.unreachable {
-            *scope = Some(scope.map_or(locals.scope, |earlier| locals.common(earlier, locals.scope)));
+            *scope = Some(scope.map_or(locals.scope(), |earlier| locals.common(earlier)));
         }
         Ok(())
     }
@@ -187,7 +191,10 @@ impl System {
     /// Ends a counted loop. `repeat` compiles the step and the branch back.
     pub fn close_loop(&mut self, repeat: impl FnOnce(&mut System, usize) -> Outcome) -> Outcome {
         let start = self.pop_control(Control::Loop)?;
-        self.definition()?.labels.loop_exits.retain(|&exit| exit != start + 1);
+        let exits = &mut self.definition()?.labels.loop_exits;
+        if let Some(index) = exits.iter().rposition(|&exit| exit == start + 1) {
+            exits.remove(index);
+        }
         repeat(self, start)?;
         self.place_label(start + 1)?;
         self.compile(Prim::UNLOOP, 0)

@@ -11,7 +11,7 @@ impl System {
         self.add_word(Bytes::EMPTY, meaning)
     }
 
-    fn add_word(&mut self, name: Bytes, meaning: Meaning) -> Outcome<WordId> {
+    pub(super) fn add_word(&mut self, name: Bytes, meaning: Meaning) -> Outcome<WordId> {
         let word = Word::new(name, meaning, self.current()?, self.input.source.token);
         self.dictionary.add(&mut self.machine, word)
     }
@@ -52,7 +52,7 @@ impl System {
     pub fn define_colon(&mut self, compile: impl FnOnce(&mut System) -> Outcome) -> Outcome<WordId> {
         let (state, depth) = (self.get(Cell::State), self.compiler.depth());
         let word = self.define_hidden(Meaning::Unfinished)?;
-        self.open_definition(word);
+        self.open_definition(word)?;
         compile(self)
             .and_then(|()| self.close_definition())
             .inspect_err(|_| self.abandon_definitions(depth))?;
@@ -80,6 +80,12 @@ impl System {
     /// Says what >BODY gives for a word whose meaning has no body.
     pub fn set_body(&mut self, word: WordId, body: i64) -> Outcome {
         self.machine.memory.store(self.dictionary.header(word) + 8, body)
+    }
+
+    /// Makes a built-in word that has not been used yet push `body` and run `action`.
+    pub fn make_child(&mut self, word: WordId, body: i64, action: WordId) -> Outcome {
+        self.dictionary[word].meaning = Meaning::Created { body, action: Some(action) };
+        self.set_body(word, body)
     }
 
     /// Appends to data space.

@@ -22,6 +22,8 @@ impl System {
             extensions,
             foreign,
             input: _,
+            recognition: _,
+            copies: _,
             console: _,
             errors: _,
             reentries: _,

@@ -1,9 +1,9 @@
 //! The input source: what is being interpreted, and parsing it.
 
+use super::System;
 use super::sources::{FileId, line_at};
-use super::{Leaving, System};
 use crate::ir::Position;
-use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw, User};
+use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw};
 use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -279,13 +279,6 @@ impl System {
             let offset = name.address() - source.line.address();
             source.token = Position(source.line_position.0.saturating_add(offset as u32));
         }
-    }
-
-    /// Stops everything that is running; no CATCH sees it.
-    pub fn leave(&mut self, how: Leaving) -> Throw {
-        self.errors.leaving = Some(how);
-        self.set_user(User::Handler, 0);
-        Throw { reported: true, ..Throw::ABORT }
     }
 }
 

@@ -1,83 +1,22 @@
 //! Locals. Each has its own slot in one frame on the locals stack, made when the word is entered.
 
-use super::{Compiler, System};
-use crate::ir::Op;
-use crate::runtime::{Cell, Outcome, Throw};
+use super::System;
+use super::mode::Mode;
+use super::report::quote;
+use super::scopes::{Declared, LARGEST_FRAME, Local, LocalId, LocalKind};
+use crate::dictionary::Meaning;
+use crate::ir::WordId;
+use crate::runtime::{Outcome, Throw};
 use crate::table::Prim;
 
-/// Less than the guard beneath the locals stack, so that no frame reaches past that.
-pub const LARGEST_FRAME: i64 = 16 << 20;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum LocalKind {
-    Cell,
-    Character,
-    Double,
-    Float,
-    /// An xt, which naming the local runs.
-    Action,
-    /// This many bytes, whose address naming the local gives.
-    Buffer(u32),
-}
-
-impl LocalKind {
-    pub fn bytes(self) -> i64 {
-        match self {
-            LocalKind::Double => 16,
-            LocalKind::Buffer(bytes) => i64::from(bytes.max(1) + 7) & !7,
-            _ => 8,
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Local {
-    pub kind: LocalKind,
-    /// In bytes, from the start of the frame.
-    pub offset: i64,
-}
-
-/// The visible locals: one more than the index of the newest, which links to the others.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-pub(super) struct Scope(usize);
-
-#[derive(Default)]
-pub(super) struct Locals {
-    named: Vec<(Box<[u8]>, Local, Scope)>,
-    pub scope: Scope,
-    bytes: i64,
-}
-
-impl Locals {
-    /// The locals that are visible in both.
-    pub fn common(&self, mut a: Scope, mut b: Scope) -> Scope {
-        while a != b {
-            let newer = if a > b { &mut a } else { &mut b };
-            *newer = self.named[newer.0 - 1].2;
-        }
-        a
+impl LocalId {
+    /// As the body of the word that stands for the local.
+    fn to_cell(self) -> i64 {
+        i64::from(self.definition.0) << 32 | i64::from(self.index)
     }
 
-    /// A definition's operations, with the frame made at its start and released at each exit.
-    pub fn with_frame(&self, ops: &[Op]) -> Vec<Op> {
-        if self.bytes == 0 {
-            return ops.into();
-        }
-        let frame = |bytes: i64, beside: &Op| Op::new(Prim::LOCALS, bytes).at(beside.position);
-        let rest = ops
-            .iter()
-            .flat_map(|op| (op.prim == Prim::EXIT).then(|| frame(-self.bytes, op)).into_iter().chain([*op]));
-        [frame(self.bytes, &ops[0])].into_iter().chain(rest).collect()
-    }
-}
-
-impl Compiler {
-    #[inline]
-    pub fn find_local(&self, name: &[u8]) -> Option<Local> {
-        let locals = &self.open.last()?.locals;
-        let at = |scope: Scope| locals.named.get(scope.0.wrapping_sub(1));
-        let mut visible = std::iter::successors(at(locals.scope), |entry| at(entry.2));
-        visible.find(|entry| entry.0.eq_ignore_ascii_case(name)).map(|entry| entry.1)
+    pub fn from_cell(cell: i64) -> LocalId {
+        LocalId { definition: WordId((cell >> 32) as u32), index: cell as u32 }
     }
 }
 
@@ -85,31 +24,86 @@ impl System {
     /// Makes room in the frame for a local without a name.
     pub fn reserve_local(&mut self, kind: LocalKind) -> Outcome<Local> {
         let locals = &mut self.definition()?.locals;
-        let local = Local { kind, offset: locals.bytes };
+        let local = Local { kind, offset: locals.frame_bytes };
         if local.offset + kind.bytes() > LARGEST_FRAME {
-            return Err(self.fail(Throw::OUT_OF_RANGE, "the locals of one definition are limited to 16 MiB"));
+            let throw =
+                if kind.bytes() > LARGEST_FRAME { Throw::OUT_OF_RANGE } else { Throw::DICTIONARY_FULL };
+            return Err(self.fail(throw, "the locals of one definition are limited to 16 MiB"));
         }
-        locals.bytes += kind.bytes();
+        locals.frame_bytes += kind.bytes();
         Ok(local)
     }
 
     /// Makes a local visible from here on. Nothing is stored in it yet.
     pub fn declare_local(&mut self, name: &[u8], kind: LocalKind) -> Outcome<Local> {
         let local = self.reserve_local(kind)?;
-        let locals = &mut self.definition()?.locals;
-        locals.named.push((name.into(), local, locals.scope));
-        locals.scope = Scope(locals.named.len());
-        Ok(local)
+        self.charge(size_of::<Declared>() + name.len())?;
+        if self.definition()?.locals.declare(name, local) { Ok(local) } else { Err(self.out_of_memory()) }
     }
 
-    /// Parses the next name only if it is that of a local.
-    pub fn parse_local(&mut self) -> Outcome<Option<Local>> {
-        let (rest, name) = (self.get(Cell::ToIn), self.expect_name()?);
-        let local = self.compiler.find_local(&name);
-        if local.is_none() {
-            self.set(Cell::ToIn, rest);
+    #[inline]
+    pub fn find_local(&self, name: &[u8]) -> Option<LocalId> {
+        let definition = self.compiler.open.last()?;
+        Some(LocalId { index: definition.locals.find(name)?, definition: definition.word })
+    }
+
+    /// None unless the local belongs to the definition that is being compiled.
+    fn declared(&mut self, local: LocalId) -> Option<&mut Declared> {
+        let definition = self.compiler.open.last_mut().filter(|open| open.word == local.definition)?;
+        definition.locals.declared.get_mut(local.index as usize)
+    }
+
+    pub(super) fn local(&mut self, local: LocalId) -> Outcome<Local> {
+        self.declared(local).map(|declared| declared.local).ok_or_else(|| self.local_out_of_reach(local))
+    }
+
+    #[cold]
+    pub(super) fn local_out_of_reach(&mut self, local: LocalId) -> Throw {
+        let is_own = self.declared(local).is_some();
+        let message = match self.compiler.open.last().filter(|_| is_own) {
+            Some(open) => {
+                format!("the local `{}` can only be compiled here", quote(open.locals.name(local.index)))
+            }
+            None => "a local can only be used inside its own definition".into(),
+        };
+        self.fail(Throw::COMPILE_ONLY, message)
+    }
+
+    /// A word for FIND and its kin to give. It is in no list, and running or compiling it compiles the local.
+    pub(super) fn word_for_local(&mut self, local: LocalId) -> Outcome<WordId> {
+        let made = self.declared(local).and_then(|declared| declared.word);
+        if let Some(word) = made.filter(|&word| self.local_for_word(word) == Some(local)) {
+            return Ok(word);
         }
-        Ok(local)
+        let (action, optimizer) = (self.builtin("(compile-local)")?, self.builtin("(local,)")?);
+        let name = self.definition()?.locals.name(local.index).to_vec();
+        let name = self.keep_text(&name)?;
+        let word = self.add_word(name, Meaning::Created { body: local.to_cell(), action: Some(action) })?;
+        let entry = &mut self.dictionary[word];
+        (entry.immediate, entry.compile_only, entry.optimizer) = (true, true, Some(optimizer));
+        self.declared(local).into_iter().for_each(|declared| declared.word = Some(word));
+        Ok(word)
+    }
+
+    pub(super) fn local_for_word(&mut self, word: WordId) -> Option<LocalId> {
+        let Meaning::Created { body, .. } = self.dictionary.get(word)?.meaning else { return None };
+        let local = LocalId::from_cell(body);
+        (self.declared(local)?.word == Some(word)).then_some(local)
+    }
+
+    /// As in Gforth, the code that a postponed local makes gets the value which the local has then.
+    pub fn translate_local(&mut self, id: LocalId, mode: Mode) -> Outcome {
+        let local = self.local(id)?;
+        let (kind, compiler) = match (mode, local.kind) {
+            (Mode::Interpreting, _) => return Err(self.local_out_of_reach(id)),
+            (Mode::Compiling, _) => return self.compile_local_fetch(local),
+            (Mode::Postponing, LocalKind::Action) => (LocalKind::Cell, "compile,"),
+            (Mode::Postponing, LocalKind::Double) => (local.kind, "2literal"),
+            (Mode::Postponing, LocalKind::Float) => (local.kind, "fliteral"),
+            (Mode::Postponing, _) => (local.kind, "literal"),
+        };
+        self.compile_local_fetch(Local { kind, ..local })?;
+        self.compile_builtin(compiler)
     }
 
     /// Compiles what naming the local does.

@@ -90,7 +90,8 @@ impl System {
             self.history.included.retain(|_, earlier| *earlier < mark.included);
         }
         self.set_current(mark.current);
-        self.set_order(&mark.order)
+        self.set_order(&mark.order)?;
+        self.drop_removed_recognizers()
     }
 
     /// What FORGET does: the data of the removed words goes too, but word lists stay.
@@ -101,7 +102,7 @@ impl System {
         let here = bodies.find(|body| in_use.contains(body)).unwrap_or(in_use.end);
         self.forget(first)?;
         self.set(Cell::Here, here);
-        Ok(())
+        self.drop_removed_recognizers()
     }
 
     /// Removes `first` and every later word, with their code.

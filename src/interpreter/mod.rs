@@ -5,20 +5,27 @@ pub mod builtin;
 mod compiler;
 mod console;
 mod control;
+mod copies;
 mod define;
 mod extensions;
 mod foreign;
 mod image;
 mod input;
-mod literals;
 mod locals;
+mod lookup;
 mod marker;
+mod mode;
 pub mod number;
 mod order;
 mod outer;
+mod recognize;
 mod render;
 mod report;
+mod scopes;
 mod sources;
+mod strings;
+mod syntax;
+mod to;
 mod tokens;
 mod translate;
 
@@ -28,11 +35,16 @@ pub use control::Control;
 pub use extensions::{Extension, Plain};
 pub use foreign::{CLink, DeclaredType, Foreign, RustClosure, TypeNames};
 pub use input::{Input, Place, Source, SourceKind, is_blank};
-pub use locals::{LARGEST_FRAME, Local, LocalKind};
+pub use lookup::Named;
+pub use mode::Mode;
 pub use order::LONGEST_ORDER;
 pub use report::{Leaving, Report, quote};
+pub use scopes::{LARGEST_FRAME, Local, LocalId, LocalKind};
 pub use sources::{FileId, Location, Sources};
+pub use syntax::DEFAULT_RECOGNIZERS;
+pub use to::Operation;
 pub use tokens::Executable;
+pub use translate::Translation;
 
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::WordId;
@@ -58,6 +70,8 @@ pub struct System {
     pub sources: Sources,
     pub console: Console,
     pub foreign: Foreign,
+    recognition: recognize::Recognition,
+    copies: copies::Copies,
     history: marker::History,
     errors: report::Errors,
     extensions: extensions::Extensions,
@@ -88,6 +102,8 @@ impl System {
             sources: Sources::default(),
             console: Console::default(),
             foreign: Foreign::default(),
+            recognition: recognize::Recognition::default(),
+            copies: copies::Copies::default(),
             history: marker::History::default(),
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),

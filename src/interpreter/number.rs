@@ -31,7 +31,7 @@ fn strip_sign(text: &[u8]) -> (bool, &[u8]) {
 /// A literal as the text interpreter reads it.
 #[inline]
 pub fn parse(text: &[u8], base: i64) -> Option<Number> {
-    integer(text, base).or_else(|| float_literal(text).filter(|_| base == 10).map(Number::Float))
+    integer(text, base).or_else(|| float_literal(text, base).map(Number::Float))
 }
 
 /// A single or double.
@@ -89,17 +89,56 @@ fn character(text: &[u8]) -> Option<i64> {
     whole(text).or_else(|| whole(text.strip_suffix(b"'")?))
 }
 
-/// A float needs its exponent marker to be one in source.
-fn float_literal(text: &[u8]) -> Option<f64> {
-    text.iter().any(|byte| byte.eq_ignore_ascii_case(&b'e')).then(|| float(text))?
+/// Whether an integer says its own base.
+pub fn has_prefix(text: &[u8]) -> bool {
+    matches!(strip_sign(text).1, [b'$' | b'#' | b'&' | b'%', ..] | [b'0', b'x' | b'X', ..])
+}
+
+/// The letters that scale a float, each with its power of ten.
+#[rustfmt::skip]
+const SCALES: [(u8, i8); 23] = [
+    (b'Q', 30), (b'R', 27), (b'Y', 24), (b'Z', 21), (b'X', 18), (b'P', 15), (b'T', 12), (b'G', 9),
+    (b'M', 6), (b'k', 3), (b'h', 2), (b'd', -1), (b'%', -2), (b'm', -3), (b'u', -6), (b'n', -9),
+    (b'p', -12), (b'f', -15), (b'a', -18), (b'z', -21), (b'y', -24), (b'r', -27), (b'q', -30),
+];
+
+/// A float in source, which needs base ten, and an exponent, a point or a scale: `1e`, `1.5`, `1k5`.
+pub fn float_literal(text: &[u8], base: i64) -> Option<f64> {
+    let (significand, rest) = split_significand(text);
+    match rest {
+        _ if base != 10 => None,
+        [] if significand.contains(&b'.') => float(text),
+        [b'e' | b'E', ..] => float(text),
+        [letter, fraction @ ..] if fraction.iter().all(u8::is_ascii_digit) => {
+            let (_, power) = SCALES.iter().find(|scale| scale.0 == *letter)?;
+            // The letter stands for the point, unless it comes last.
+            let point: &[u8] = if fraction.is_empty() { b"" } else { b"." };
+            significand.last().filter(|digit| digit.is_ascii_digit())?;
+            float(&[significand, point, fraction, format!("e{power}").as_bytes()].concat())
+        }
+        _ => None,
+    }
+}
+
+/// Two floats, as in `1e+2ei`.
+pub fn complex_literal(text: &[u8], base: i64) -> Option<[f64; 2]> {
+    let text = text.strip_suffix(b"i")?;
+    // Only the signs of the first part and of its exponent can come before the plus between the parts.
+    let mut pluses = memchr::memchr_iter(b'+', text).take(3);
+    pluses
+        .find_map(|plus| Some([float_literal(&text[..plus], base)?, float_literal(&text[plus + 1..], base)?]))
+}
+
+/// The sign, digits and points that a text starts with, and the rest.
+fn split_significand(text: &[u8]) -> (&[u8], &[u8]) {
+    let unsigned = strip_sign(text).1;
+    let length = unsigned.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'.')).count();
+    text.split_at(text.len() - unsigned.len() + length)
 }
 
 /// A float in the syntax of >FLOAT, correctly rounded.
 pub fn float(text: &[u8]) -> Option<f64> {
-    let unsigned = strip_sign(text).1;
-    let length =
-        unsigned.iter().position(|byte| !matches!(byte, b'0'..=b'9' | b'.')).unwrap_or(unsigned.len());
-    let (significand, rest) = text.split_at(text.len() - unsigned.len() + length);
+    let (significand, rest) = split_significand(text);
     let exponent = match rest {
         [b'e' | b'E' | b'd' | b'D', exponent @ ..] => exponent,
         [] | [b'+' | b'-', ..] => rest,

@@ -42,7 +42,7 @@ impl System {
 
     fn add_list_running(&mut self, area: Area, case_sensitive: bool, action: i64) -> Outcome<ListId> {
         let wid = self.machine.memory.take_aligned(area, CLOSURE_BYTES + 8)?;
-        let list = self.dictionary.lists.add(wid, case_sensitive);
+        let list = self.dictionary.lists.add(wid, case_sensitive).ok_or(Throw::DICTIONARY_FULL)?;
         let cells = [self.machine.shared_routine(SharedRoutine::Closure), wid, action, list.0.into()];
         self.machine.memory.write(wid, bytemuck::bytes_of(&cells)).map(|()| list)
     }

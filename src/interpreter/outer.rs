@@ -1,116 +1,40 @@
-//! The text interpreter: finds each name or number, and runs or compiles it.
+//! The text interpreter: has each token recognized, and performs its translation.
 
 use super::input::skip_byte_order_mark;
-use super::number::Number;
+use super::mode::Mode;
+use super::translate::Translation;
 use super::{FileId, SourceKind, System};
-use crate::dictionary::{ListId, Meaning};
-use crate::ir::WordId;
 use crate::native::Stage;
 use crate::runtime::{self, Bytes, Cell, Outcome, Throw};
 use std::path::Path;
 
 impl System {
-    #[inline]
-    pub fn is_compiling(&self) -> bool {
-        self.get(Cell::State) != 0
-    }
-
-    /// Finds a name in the search order. The result may be a synonym.
-    #[inline]
-    pub fn find_name(&mut self, name: &[u8]) -> Outcome<Option<WordId>> {
-        self.order()?;
-        let found =
-            if self.builtins.is_reading() { self.find_builtin(name) } else { self.dictionary.find(name) };
-        found.map(|word| self.ready(word)).transpose()
-    }
-
-    pub fn find_name_in(&mut self, list: ListId, name: &[u8]) -> Outcome<Option<WordId>> {
-        self.dictionary.find_in(list, name).map(|word| self.ready(word)).transpose()
-    }
-
-    /// Reads a built-in word's source if that has not happened yet. Every word given out passes here.
-    #[inline]
-    pub fn ready(&mut self, word: WordId) -> Outcome<WordId> {
-        let meant = self.dictionary.resolve(word);
-        if matches!(self.dictionary[meant].meaning, Meaning::Unread) {
-            self.read_builtin(meant)?;
-        }
-        Ok(word)
-    }
-
-    /// Parses a name and gives its name token; it must be defined.
-    pub fn parse_name_token(&mut self) -> Outcome<WordId> {
-        let name = self.expect_name()?;
-        self.find_name(&name)?.ok_or_else(|| self.undefined(name))
-    }
-
-    /// Parses a name and gives the word that it stands for.
-    pub fn parse_word(&mut self) -> Outcome<WordId> {
-        self.parse_name_token().map(|name| self.dictionary.resolve(name))
-    }
-
     /// Interprets the rest of the current line.
     pub fn interpret_line(&mut self) -> Outcome {
-        self.in_stage(Stage::Interpret, System::interpret_names)
+        self.run_hook(Cell::BeforeLine)?;
+        self.in_stage(Stage::Interpret, System::interpret_tokens)
     }
 
-    fn interpret_names(&mut self) -> Outcome {
+    fn interpret_tokens(&mut self) -> Outcome {
         loop {
-            let name = self.parse_name();
-            if name.is_empty() {
+            self.run_hook(Cell::BeforeWord)?;
+            let token = self.parse_name();
+            if token.is_empty() {
                 return runtime::check_interrupt();
             }
-            self.blame(name);
-            self.interpret_name(name)?;
+            self.translate_token(token, self.mode())?;
+            // Guard pages miss a word that only drops.
+            self.task.data().check().and(self.task.floats().check())?;
         }
     }
 
+    /// Interprets, compiles or postpones a part of the current line.
     #[inline]
-    fn interpret_name(&mut self, name: Bytes) -> Outcome {
-        let compiling = self.is_compiling();
-        if compiling && let Some(local) = self.compiler.find_local(&name) {
-            return self.compile_local_fetch(local);
-        }
-        let found = match self.find_name(&name)? {
-            Some(found) => found,
-            None => match self.parse_number(&name) {
-                Some(number) if compiling => return self.compile_number(number),
-                Some(number) => return self.push_number(number),
-                None => self.word_for_prefix(name)?,
-            },
-        };
-        let word = self.dictionary.resolve(found);
-        match self.compilation(found) {
-            (action, false) if compiling => return self.compile_word(action),
-            (action, true) if compiling => self.execute(action)?,
-            _ if self.dictionary[word].compile_only && !self.compiler.is_open() => {
-                let message = format!(
-                    "`{}` can only be used inside a definition",
-                    self.dictionary[found].display_name()
-                );
-                return Err(self.fail(Throw::COMPILE_ONLY, message));
-            }
-            _ => self.execute(word)?,
-        }
-        // Guard pages miss a word that only drops.
-        self.task.data().check().and(self.task.floats().check())
-    }
-
-    /// What a name does while compiling: a word, and whether to run it instead of compiling it.
-    #[inline]
-    pub fn compilation(&self, name: WordId) -> (WordId, bool) {
-        let word = self.dictionary.resolve(name);
-        match self.dictionary[word].compilation {
-            Some(action) => (action, true),
-            None => (word, self.dictionary[word].immediate || self.dictionary[name].immediate),
-        }
-    }
-
-    pub fn push_number(&mut self, number: Number) -> Outcome {
-        match number {
-            Number::Single(value) => self.push(value),
-            Number::Double(value, _) => self.push_double(value),
-            Number::Float(value) => self.push_float(value),
+    pub fn translate_token(&mut self, token: Bytes, mode: Mode) -> Outcome {
+        self.blame(token);
+        match self.recognize(token)? {
+            Translation::None => Err(self.undefined(token)),
+            translation => self.translate(translation, mode),
         }
     }
 
@@ -122,6 +46,9 @@ impl System {
     pub fn interpret_lines(&mut self) -> Outcome {
         while self.refill()? {
             self.interpret_line()?;
+            if matches!(self.input.source.kind, SourceKind::File { .. }) {
+                self.run_hook(Cell::LineEnd)?;
+            }
             self.errors.settle();
         }
         Ok(())

@@ -179,6 +179,13 @@ impl System {
         self.errors.last = Report::default();
     }
 
+    /// Stops everything that is running; no CATCH sees it.
+    pub fn leave(&mut self, how: Leaving) -> Throw {
+        self.errors.leaving = Some(how);
+        self.set_user(User::Handler, 0);
+        Throw { reported: true, ..Throw::ABORT }
+    }
+
     /// Calls off the order to leave, if that is what the error on its way is.
     pub fn take_leaving(&mut self) -> Option<Leaving> {
         self.errors.leaving.take()

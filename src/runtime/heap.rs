@@ -153,7 +153,7 @@ impl Heap {
             .flatten()
     }
 
-    fn capacity(&self, address: usize) -> Option<usize> {
+    pub fn capacity(&self, address: usize) -> Option<usize> {
         match self.tag(address) {
             // SAFETY: `take` left the size in the block's piece of the map.
             LARGE => Some(unsafe { self.piece(address).cast().read() }),

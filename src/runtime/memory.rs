@@ -70,6 +70,13 @@ pub enum Cell {
     SeenContext,
     /// Points to the number of the other lists of the search order, which follow it, the last searched first.
     OtherLists,
+    /// This and the next three are the cells of deferred words, and zero until those are looked up.
+    Recognizer,
+    BeforeLine,
+    BeforeWord,
+    LineEnd,
+    /// Not zero if a number with a point is a double even without a prefix.
+    PointMakesDouble,
 }
 
 /// The variables of each task that both Rust and Forth use. They start its user area.

@@ -43,6 +43,8 @@ pub static WORD_SETS: &[&WordSet] = &[
     &compile::conditional::WORDS,
     &lookup::search::WORDS,
     &lookup::names::WORDS,
+    &source::recognizers::WORDS,
+    &source::recognizers::STACKS,
     &tools::programming::WORDS,
     &task::file::WORDS,
     &task::file::include::WORDS,

@@ -45,3 +45,21 @@ t{ : promised if 1 { a } else abort unreachable then a ; true promised -> 1 }t
 : postponing {: n d: wide f: real xt: action :} ]] n wide real f>s action [[ ;
 : postponed [ 1 2. 3e ' negate postponing ] ;
 t{ postponed -> 1 2. -3 }t
+
+\ FIND and its kin see a local before a word of the same name.
+: shadowed 100 ;
+: by-find ( "name" -- ) bl word find 0> if execute else compile, then ; immediate
+: by-name ( "name" -- ) parse-name find-name name>compile execute ; immediate
+: by-tick ( "name" -- ) ' compile, ; immediate
+: by-recognizer ( "name" -- ) parse-name rec-local compiling ; immediate
+t{ : seen {: shadowed :} by-find shadowed by-name SHADOWED by-tick shadowed by-recognizer shadowed ; 7 seen -> 7 7 7 7 }t
+t{ : tested {: unique :} [defined] unique literal [undefined] unique literal ; 0 tested [defined] unique -> true false false }t
+t{ : token {: f: Ratio :} [ s" ratio" find-name dup s" ratio" find-name = ] 2literal ; 0e token nip -> true }t
+t{ 0e token drop name>string s" Ratio" str=  0e token drop catch -> true -14 }t
+t{ : listed {: shadowed :} [ s" shadowed" forth-wordlist search-wordlist drop compile, ] ; 7 listed -> 100 }t
+t{ s" : early {: shadowed :} [ shadowed ] ;" ' evaluate catch nip nip -> -14 }t
+t{ s" : late {: a :} ]] ->a [[ ;" ' evaluate catch nip nip -> -14 }t
+
+\ A local that one branch hides is there again in the other, and after both.
+t{ : branches {: a :} a if 1 {: a :} 2 {: a :} a else a then a ; 5 branches 0 branches -> 2 5 0 0 }t
+t{ : resumed 1 {: a :} if 2 {: a :} ahead [ swap ] then a exit then a ; true resumed false resumed -> 2 1 }t

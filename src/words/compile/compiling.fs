@@ -7,9 +7,11 @@
 \ The same as LITERAL.
 : aliteral ( addr -- ) lit, ; immediate compile-only
 
-\ Compile code that prints a string with backslash escapes, or print it now.
-: .\" ( "text" -- )
-    state @ if postpone s\" postpone type else ['] s\" execute type then ; immediate
+\ Internal: what .\" does while compiling.
+: (.\") ( "text" -- ) postpone s\" postpone type ;
+
+\ Print a string with backslash escapes.
+: .\" ( "text" -- ) ['] s\" execute type ; ' (.\") set-compsem
 
 \ Compile code that pushes a pair.
 : 2lit, ( x1 x2 -- ) postpone 2literal ;

@@ -2,8 +2,8 @@
 
 use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
-use crate::interpreter::{Local, LocalKind, System, number};
-use crate::runtime::{Cell, Outcome, Throw, User};
+use crate::interpreter::{Mode, System};
+use crate::runtime::{Cell, Outcome, Throw};
 use crate::table::Prim;
 
 pub static WORDS: WordSet = WordSet {
@@ -47,7 +47,7 @@ pub static WORDS: WordSet = WordSet {
             "Compile what the word would do while compiling.",
             |forth| {
                 let name = forth.expect_name()?;
-                postpone(forth, name)
+                forth.translate_token(name, Mode::Postponing)
             },
         )
         .compile_only(),
@@ -57,8 +57,7 @@ pub static WORDS: WordSet = WordSet {
                 if *name == *b"[[" {
                     return Ok(());
                 }
-                forth.blame(name);
-                postpone(forth, name)?;
+                forth.translate_token(name, Mode::Postponing)?;
             }
             Err(forth.fail_at(Throw::END_OF_FILE, "the input ends before this has its `[[`", start))
         })
@@ -99,40 +98,6 @@ pub static WORDS: WordSet = WordSet {
 fn set_state(forth: &mut System, state: i64) -> Outcome {
     forth.set(Cell::State, state);
     Ok(())
-}
-
-/// Compiles what `name`, a part of the current line, would do while compiling.
-pub fn postpone(forth: &mut System, name: crate::runtime::Bytes) -> Outcome {
-    if let Some(local) = forth.compiler.find_local(&name) {
-        return postpone_local(forth, local);
-    }
-    let Some(found) = forth.find_name(&name)? else {
-        let number = number::parse(&name, forth.user(User::Base)).ok_or_else(|| forth.undefined(name))?;
-        forth.compile_number(number)?;
-        return forth.compile_builtin(match number {
-            number::Number::Single(_) => "literal",
-            number::Number::Double(..) => "2literal",
-            number::Number::Float(_) => "fliteral",
-        });
-    };
-    match forth.compilation(found) {
-        (word, true) => forth.compile_word(word),
-        (word, false) => forth
-            .compile_literal(forth.dictionary.header(word))
-            .and_then(|()| forth.compile_builtin("compile,")),
-    }
-}
-
-/// As in Gforth, the code that is made later gets the value which the local has then.
-fn postpone_local(forth: &mut System, local: Local) -> Outcome {
-    let (kind, compiler) = match local.kind {
-        LocalKind::Action => (LocalKind::Cell, "compile,"),
-        LocalKind::Double => (local.kind, "2literal"),
-        LocalKind::Float => (local.kind, "fliteral"),
-        _ => (local.kind, "literal"),
-    };
-    forth.compile_local_fetch(Local { kind, ..local })?;
-    forth.compile_builtin(compiler)
 }
 
 /// Beyond this, shuffling through the return stack is slower than the word itself.

@@ -31,5 +31,8 @@
 \ End a [FOR] loop.
 : [next] ( -- ) -1 postpone [+loop] ; immediate
 
+\ Internal: what [I] does while compiling.
+: ([i]) ( -- ) int-[i] lit, ;
+
 \ The index of the innermost [DO] loop; while compiling, it becomes a literal.
-: [i] ( -- n ) int-[i] state @ if lit, then ; immediate
+: [i] ( -- n ) int-[i] ; ' ([i]) set-compsem

@@ -5,7 +5,6 @@ use crate::forth;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, user_variable, variable, word};
 use crate::runtime::{Cell, Throw, User};
 use crate::table::Prim;
-use crate::words::source::parsing::parse_string;
 
 pub static WORDS: WordSet = WordSet {
     name: "Exception",
@@ -30,7 +29,7 @@ pub static WORDS: WordSet = WordSet {
             VARIES,
             "If the flag is true, throw -2 with this message.",
             |forth| {
-                let message = parse_string(forth)?;
+                let message = forth.parse_string()?;
                 forth.branch_forward(Prim::BRANCH_IF_ZERO)?;
                 forth.compile_string(&message)?;
                 forth.compile_builtin("(abort-text)")?;

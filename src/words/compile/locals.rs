@@ -2,8 +2,8 @@
 
 use super::control::structure;
 use crate::interpreter::builtin::{WordSet, cells, word};
-use crate::interpreter::{Control, LARGEST_FRAME, Local, LocalKind, System, quote};
-use crate::runtime::{Bytes, Outcome, Throw};
+use crate::interpreter::{Control, LARGEST_FRAME, Local, LocalId, LocalKind, Mode, System, quote};
+use crate::runtime::{Bytes, Cell, Outcome, Throw};
 use crate::table::Prim;
 
 pub static WORDS: WordSet = WordSet {
@@ -41,6 +41,23 @@ pub static WORDS: WordSet = WordSet {
             |forth| {
                 let name = forth.pop_bytes()?;
                 if name.is_empty() { Ok(()) } else { declare_cell(forth, name) }
+            },
+        ),
+        word(
+            "(compile-local)",
+            "( x -- )",
+            cells(1, 0),
+            "Internal: what the word for a local runs.",
+            |forth| forth.translate_local(LocalId::from_cell(forth.pop()?), Mode::Compiling),
+        ),
+        word(
+            "(local,)",
+            "( xt -- )",
+            cells(1, 0),
+            "Internal: what compiles the word for a local.",
+            |forth| {
+                let word = forth.pop_xt()?;
+                forth.translate_local(LocalId::from_cell(forth.body(word)?), Mode::Compiling)
             },
         ),
         structure("scope", "( C: -- scope )", "Start a part whose locals ENDSCOPE hides.", |forth| {
@@ -152,9 +169,10 @@ fn clear(forth: &mut System, local: Local) -> Outcome {
 /// As in Gforth, the bracket is part of the buffer's name. Its size is interpreted, up to the `]`.
 fn declare_buffer(forth: &mut System, name: Vec<u8>) -> Outcome {
     let (size, _) = forth.parse(b']');
-    forth.builtin("[").and_then(|interpret| forth.execute(interpret))?;
+    let state = forth.get(Cell::State);
+    forth.set(Cell::State, 0);
     forth.evaluate(size)?;
-    forth.builtin("]").and_then(|compile| forth.execute(compile))?;
+    forth.set(Cell::State, state);
     let size = (forth.pop()? as u64).min(LARGEST_FRAME as u64 + 1);
     forth.declare_local(&name, LocalKind::Buffer(size as u32)).map(drop)
 }

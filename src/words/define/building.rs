@@ -32,8 +32,7 @@ pub static WORDS: WordSet = WordSet {
                 let (sequel, number, word) =
                     (forth.pop_xt()?, forth.pop()?, forth.add_nameless(Meaning::Unfinished)?);
                 (forth.compiler.latest, forth.compiler.sequel) = (Some(word), Some((word, sequel, number)));
-                forth.open_definition(word);
-                Ok(())
+                forth.open_definition(word)
             },
         ),
         word("reveal", "( -- )", cells(0, 0), "Make the latest word findable.", |forth| {

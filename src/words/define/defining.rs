@@ -15,12 +15,12 @@ pub static WORDS: WordSet = WordSet {
     prepare: None,
     words: &[
         word(":", "( \"name\" -- )", cells(0, 0), "Start a colon definition.", |forth| {
-            forth.define_hidden(Meaning::Unfinished).map(|word| forth.open_definition(word))
+            forth.define_hidden(Meaning::Unfinished).and_then(|word| forth.open_definition(word))
         }),
         word(":noname", "( -- xt )", cells(0, 1), "Start a colon definition without a name.", |forth| {
             let word = forth.add_nameless(Meaning::Unfinished)?;
             forth.compiler.latest = Some(word);
-            forth.open_definition(word);
+            forth.open_definition(word)?;
             forth.push_xt(word)
         }),
         word(";", "( C: -- )", VARIES, "End a colon definition, and make it findable.", |forth| {
@@ -124,8 +124,7 @@ fn does(forth: &mut System) -> Outcome {
     let part = forth.add_nameless(Meaning::Unfinished)?;
     if !forth.compiler.is_open() {
         forth.set_does(part)?;
-        forth.open_definition(part);
-        return Ok(());
+        return forth.open_definition(part);
     }
     hand_over(forth, part, "set-does>")
 }

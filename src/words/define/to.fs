@@ -8,7 +8,7 @@
 : defers ( "name" -- ) ' defer@ compile, ; immediate compile-only
 
 \ The same as ACTION-OF.
-: what's ( "name" -- xt ) state @ if postpone action-of else ' defer@ then ; immediate
+: what's ( "name" -- xt ) ' defer@ ; comp' action-of drop set-compsem
 
 \ The same as IS while compiling.
 : [is] ( xt "name" -- ) postpone is ; immediate compile-only

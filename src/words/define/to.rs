@@ -3,20 +3,8 @@
 use crate::dictionary::Meaning;
 use crate::forth::source;
 use crate::interpreter::builtin::{Builtin, Function, VARIES, WordSet, cells, word};
-use crate::interpreter::{Local, LocalKind, System};
-use crate::ir::WordId;
+use crate::interpreter::{Executable, Mode, Named, Operation, System};
 use crate::runtime::{Outcome, Throw};
-use crate::table::Prim;
-
-/// Numbered as the methods of `set-to` expect.
-#[derive(Clone, Copy, PartialEq)]
-enum Operation {
-    To,
-    PlusTo,
-    ActionOf,
-    Is,
-    Address,
-}
 
 pub static WORDS: WordSet = WordSet {
     name: "Values and deferred words",
@@ -72,10 +60,10 @@ pub static WORDS: WordSet = WordSet {
         })
         .compiling(&compiler(|forth| later(forth, Operation::Address))),
         word("(defer@)", "( i*x xt1 -- xt2 )", VARIES, "Internal: DEFER@ by a word's TO method.", |forth| {
-            forth.pop_xt().and_then(|word| operate(forth, word, Operation::ActionOf, false))
+            through_xt(forth, Operation::ActionOf)
         }),
         word("(defer!)", "( i*x xt2 xt1 -- )", VARIES, "Internal: DEFER! by a word's TO method.", |forth| {
-            forth.pop_xt().and_then(|word| operate(forth, word, Operation::Is, false))
+            through_xt(forth, Operation::Is)
         }),
         word(
             "n/a",
@@ -118,79 +106,20 @@ pub fn define_value(forth: &mut System, fetch: &str, store: &str, content: &[u8]
 }
 
 fn now(forth: &mut System, operation: Operation) -> Outcome {
-    forth.parse_word().and_then(|word| operate(forth, word, operation, false))
+    forth.parse_named().and_then(|target| forth.translate_to(operation, target, Mode::Interpreting))
 }
 
 fn later(forth: &mut System, operation: Operation) -> Outcome {
-    let Some(local) = forth.parse_local()? else {
-        return forth.parse_word().and_then(|word| operate(forth, word, operation, true));
-    };
-    match operation {
-        Operation::To | Operation::Is => forth.compile_local_store(local),
-        Operation::ActionOf => forth.compile(Prim::LOCAL_FETCH, local.offset),
-        Operation::Address => forth.compile_local_address(local),
-        Operation::PlusTo => {
-            let (kind, add) = match local.kind {
-                LocalKind::Float => (local.kind, "f+"),
-                LocalKind::Double => (local.kind, "d+"),
-                _ => (LocalKind::Cell, "+"),
-            };
-            forth.compile_local_fetch(Local { kind, ..local })?;
-            forth.compile_builtin(add)?;
-            forth.compile_local_store(local)
+    forth.parse_named().and_then(|target| forth.translate_to(operation, target, Mode::Compiling))
+}
+
+fn through_xt(forth: &mut System, operation: Operation) -> Outcome {
+    match forth.pop_executable()? {
+        Executable::Word(word) => forth.translate_to(operation, Named::Word(word), Mode::Interpreting),
+        Executable::Closure(_) => {
+            Err(forth.fail(Throw::BAD_NAME, "a closure is neither a value nor deferred"))
         }
     }
-}
-
-fn operate(forth: &mut System, name: WordId, operation: Operation, compiling: bool) -> Outcome {
-    let (literals, actions) = plan(forth, forth.dictionary.resolve(name), operation)?;
-    let literal =
-        |forth: &mut System, value| if compiling { forth.compile_literal(value) } else { forth.push(value) };
-    let action = if compiling { System::compile_word } else { System::execute };
-    literals.into_iter().flatten().try_for_each(|value| literal(forth, value))?;
-    actions.into_iter().flatten().try_for_each(|word| action(forth, word))
-}
-
-/// Numbers to push, then words to run.
-type Plan = ([Option<i64>; 2], [Option<WordId>; 2]);
-
-fn plan(forth: &mut System, word: WordId, operation: Operation) -> Outcome<Plan> {
-    if let Some(method) = forth.dictionary[word].to_method {
-        return plan_method(forth, word, method, operation);
-    }
-    let Some(store) = forth.dictionary[word].to else {
-        let name = forth.dictionary[word].display_name();
-        return Err(forth.fail(Throw::BAD_NAME, format!("`{name}` is neither a value nor deferred")));
-    };
-    let action = match (operation, &*forth.dictionary[store].name) {
-        (Operation::To | Operation::Is, _) => store,
-        (Operation::PlusTo, b"!") => forth.builtin("+!")?,
-        (Operation::PlusTo, b"f!") => forth.builtin("f+!")?,
-        (Operation::PlusTo, b"2!") => forth.builtin("2+!")?,
-        (Operation::ActionOf, b"!") => forth.builtin("@")?,
-        (Operation::Address, _) => forth.builtin("noop")?,
-        _ => return Err(Throw::UNSUPPORTED),
-    };
-    Ok(([Some(forth.body(word)?), None], [Some(action), None]))
-}
-
-/// A class's table is read now, so that compiled code does no look-up.
-fn plan_method(forth: &mut System, word: WordId, method: WordId, operation: Operation) -> Outcome<Plan> {
-    let (xt, class) = (forth.xt(word), Some(forth.builtin("(to-class)")?));
-    let body = match forth.dictionary[method].meaning {
-        Meaning::Created { body, action } if action == class => body,
-        _ => return Ok(([Some(operation as i64), Some(xt)], [Some(method), None])),
-    };
-    let memory = &forth.machine.memory;
-    let (locate, entry) = (memory.fetch(body)?, memory.fetch(body + 8)?.wrapping_add(8 * operation as i64));
-    let (action, locate) = (forth.word_at(memory.fetch(entry)?)?, forth.word_at(locate)?);
-    if action == forth.builtin("n/a")? {
-        return Err(Throw::UNSUPPORTED);
-    }
-    if locate == forth.builtin(">body")? {
-        return Ok(([Some(forth.body(word)?), None], [Some(action), None]));
-    }
-    Ok(([Some(xt), None], [Some(locate), Some(action)]))
 }
 
 fn to_table(forth: &mut System) -> Outcome {

@@ -4,7 +4,6 @@ use crate::dictionary::ListId;
 use crate::interpreter::builtin::{VARIES, WordSet, word};
 use crate::interpreter::{LARGEST_FRAME, LONGEST_ORDER, System};
 use crate::runtime::Outcome;
-use crate::words::task::copies::push_lasting;
 
 /// Each is present with its extensions.
 const WORD_SETS: &str =
@@ -36,7 +35,7 @@ pub static WORDS: WordSet = WordSet {
 
 fn answer(forth: &mut System, query: &str) -> Outcome<bool> {
     let among = |names: &str, name: &str| names.split(' ').any(|each| each == name);
-    let mut text = |text: &str| push_lasting(forth, text.as_bytes()).map(|()| true);
+    let mut text = |text: &str| forth.push_lasting(text.as_bytes()).map(|()| true);
     let cells: &[i64] = match query {
         "pathforth" => return text(env!("CARGO_PKG_VERSION")),
         "os-class" => return text("unix"),

@@ -3,7 +3,7 @@
 use crate::dictionary::{ListId, Meaning};
 use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
-use crate::interpreter::{LONGEST_ORDER, System};
+use crate::interpreter::{LONGEST_ORDER, Named, System, Translation};
 use crate::ir::WordId;
 use crate::runtime::{Cell, Outcome};
 
@@ -53,7 +53,9 @@ pub static WORDS: WordSet = WordSet {
             "Internal: what executing a wid does.",
             |forth| {
                 let found = pop_and_find(forth)?;
-                forth.push_name_token(found)
+                forth.push_translation(
+                    found.map_or(Translation::None, |word| Translation::Name(Named::Word(word))),
+                )
             },
         ),
         word(
@@ -139,13 +141,12 @@ pub static WORDS: WordSet = WordSet {
 };
 
 fn prepare(forth: &mut System) -> Outcome {
-    let action = Some(forth.builtin("(vocabulary)")?);
+    let action = forth.builtin("(vocabulary)")?;
     for (name, list) in
         [("forth", ListId::FORTH), ("root", ListId::ROOT), ("environment", ListId::ENVIRONMENT)]
     {
         let (word, body) = (forth.builtin(name)?, forth.dictionary.lists.wid(list));
-        forth.dictionary[word].meaning = Meaning::Created { body, action };
-        forth.set_body(word, body)?;
+        forth.make_child(word, body, action)?;
     }
     let look_up = forth.builtin("(rec-wordlist)")?;
     forth.set_list_action(look_up)?;

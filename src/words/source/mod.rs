@@ -1,3 +1,4 @@
 //! Words that read source text.
 
 pub mod parsing;
+pub mod recognizers;

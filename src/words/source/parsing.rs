@@ -2,9 +2,8 @@
 
 use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
-use crate::interpreter::{SourceKind, System, is_blank, number};
-use crate::runtime::{Bytes, Cell, Outcome, Throw};
-use crate::words::task::copies::{push_lasting, push_on_heap};
+use crate::interpreter::{Mode, SourceKind, System, is_blank};
+use crate::runtime::{Cell, Outcome, Throw};
 
 const BLOCK_LINE_BYTES: usize = 64;
 
@@ -129,24 +128,24 @@ pub static WORDS: WordSet = WordSet {
             cells(0, 2),
             "A string, up to the next quotation mark.",
             |forth| {
-                let text = parse_string(forth)?;
-                push_interpreted(forth, &text)
+                let text = forth.parse_string()?;
+                forth.translate_string(&text, Mode::Interpreting)
             },
         )
         .compiling(&word("", "( \"text\" -- )", cells(0, 0), "", |forth| {
-            let text = parse_string(forth)?;
+            let text = forth.parse_string()?;
             forth.compile_string(&text)
         })),
         word("s\\\"", "( \"text\" -- addr u )", cells(0, 2), "A string with backslash escapes.", |forth| {
-            let text = parse_escaped(forth)?;
-            push_interpreted(forth, &text)
+            let text = forth.parse_escaped()?;
+            forth.translate_string(&text, Mode::Interpreting)
         })
         .compiling(&word("", "( \"text\" -- )", cells(0, 0), "", |forth| {
-            let text = parse_escaped(forth)?;
+            let text = forth.parse_escaped()?;
             forth.compile_string(&text)
         })),
         word("c\"", "( \"text\" -- )", cells(0, 0), "Compile code that pushes a counted string.", |forth| {
-            let text = counted(&parse_string(forth)?)?;
+            let text = counted(&forth.parse_string()?)?;
             let kept = forth.keep_text(&text)?;
             forth.compile_literal(kept.address())
         })
@@ -212,73 +211,4 @@ fn parse_character(forth: &mut System) -> Outcome<i64> {
     let name = forth.expect_name()?;
     let first = name.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
     Ok(first.map_or(name[0].into(), |character| character as i64))
-}
-
-/// The text up to the closing quotation mark.
-pub fn parse_string(forth: &mut System) -> Outcome<Bytes> {
-    let (text, closed) = forth.parse(b'"');
-    check_closed(forth, closed).map(|()| text)
-}
-
-/// As in Gforth, the end of a line ends a string too; but a file that stops there was cut short.
-fn check_closed(forth: &mut System, closed: bool) -> Outcome {
-    if closed || !forth.is_at_last_line() {
-        return Ok(());
-    }
-    Err(forth.fail(Throw::END_OF_FILE, "the input ends before this string has its closing quotation mark"))
-}
-
-/// The text up to the closing quotation mark, with its escapes replaced.
-pub fn parse_escaped(forth: &mut System) -> Outcome<Vec<u8>> {
-    let (area, mut text) = (forth.parse_area(), Vec::new());
-    let mut rest = &area[..];
-    while let [byte, after @ ..] = rest
-        && *byte != b'"'
-    {
-        rest = match (byte, after) {
-            (b'\\', [_, ..]) => unescape(after, &mut text),
-            _ => {
-                text.push(*byte);
-                after
-            }
-        };
-    }
-    forth.consume(0, area.len() - rest.len());
-    check_closed(forth, !rest.is_empty()).map(|()| text)
-}
-
-/// Appends what the escape at the start of `rest` stands for, and gives what follows it.
-fn unescape<'a>(rest: &'a [u8], text: &mut Vec<u8>) -> &'a [u8] {
-    let mut value = 0;
-    let mut digits = |skipped: usize, most: usize, base| {
-        let digits = &rest[skipped..];
-        &digits[number::accumulate(&mut value, &digits[..digits.len().min(most)], base)..]
-    };
-    let after = match rest[0] {
-        b'x' => digits(1, 2, 16),
-        b'u' => digits(1, 4, 16),
-        b'U' => digits(1, 8, 16),
-        b'0'..=b'7' => digits(0, 3, 8),
-        _ => &rest[1..],
-    };
-    match rest[0] {
-        b'x' | b'0'..=b'7' => text.push(value as u8),
-        b'u' | b'U' => text
-            .extend(char::from_u32(value as u32).unwrap_or(char::REPLACEMENT_CHARACTER).to_string().bytes()),
-        b'm' => text.extend(b"\r\n"),
-        letter => {
-            let known = b"abeflnqrtvz".iter().position(|&each| each == letter);
-            text.push(known.map_or(letter, |index| b"\x07\x08\x1B\x0C\n\n\"\r\t\x0B\0"[index]));
-        }
-    }
-    after
-}
-
-/// As in Gforth, an interpreted string stays valid, and one from a file is the program's own.
-fn push_interpreted(forth: &mut System, text: &[u8]) -> Outcome {
-    if forth.input.source.kind == SourceKind::Text {
-        push_lasting(forth, text)
-    } else {
-        push_on_heap(forth, text)
-    }
 }

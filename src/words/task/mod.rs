@@ -1,7 +1,6 @@
 //! The word sets of the run-time library, and the Rust beneath them.
 
 pub mod bits;
-pub mod copies;
 pub mod core;
 pub mod double;
 pub mod facility;

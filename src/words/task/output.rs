@@ -5,7 +5,6 @@ use crate::interpreter::System;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, word};
 use crate::interpreter::number::Digits;
 use crate::runtime::{Outcome, Throw, User};
-use crate::words::source::parsing::parse_string;
 
 pub static WORDS: WordSet = WordSet {
     name: "Input and output",
@@ -32,12 +31,12 @@ pub static WORDS: WordSet = WordSet {
             cells(0, 0),
             "Print the text up to the next quotation mark.",
             |forth| {
-                let text = parse_string(forth)?;
+                let text = forth.parse_string()?;
                 forth.write(&text)
             },
         )
         .compiling(&word("", "( C: \"text\" -- )", VARIES, "", |forth| {
-            let text = parse_string(forth)?;
+            let text = forth.parse_string()?;
             forth.compile_string(&text)?;
             forth.compile_builtin("type")
         })),

@@ -1,6 +1,5 @@
 //! The command line, the environment, and other processes.
 
-use super::copies::push_lasting;
 use super::file::{flush_files, ior, pop_path};
 use crate::forth;
 use crate::interpreter::builtin::{WordSet, cells, variable, word};
@@ -52,7 +51,7 @@ pub static WORDS: WordSet = WordSet {
             cells(2, 2),
             "An environment variable; 0 0 if it is not set.",
             |forth| match std::env::var_os(pop_path(forth)?) {
-                Some(value) => push_lasting(forth, value.as_bytes()),
+                Some(value) => forth.push_lasting(value.as_bytes()),
                 None => forth.push_bytes(Bytes::EMPTY),
             },
         ),

@@ -31,8 +31,11 @@ variable maxdepth-.s
 \ Internal: send a trace to standard error.
 : (trace) ( addr u -- ) ['] (~~) stderr outfile-execute ;
 
+\ Internal: what ~~ does while compiling.
+: (trace,) ( -- ) (place) 2lit, postpone (trace) ;
+
 \ Show the place in the source and the stack on standard error whenever this is reached.
-: ~~ ( -- ) (place) state @ if swap lit, lit, postpone (trace) else (trace) then ; immediate
+: ~~ ( -- ) (place) (trace) ; ' (trace,) set-compsem
 
 \ Show the data stack, and the float stack unless it is empty.
 : ... ( -- ) .s fdepth if ." F:" f.s then ;

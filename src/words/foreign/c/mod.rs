@@ -11,8 +11,6 @@ use crate::ir::Op;
 use crate::runtime::{Outcome, Throw};
 use crate::table::Prim;
 use crate::target::Signature;
-use crate::words::source::parsing::parse_string;
-use crate::words::task::copies::push_lasting;
 use declaration::{Declaration, Mistake, Parser};
 use links::link;
 pub use links::link_again;
@@ -88,13 +86,13 @@ pub static WORDS: WordSet = WordSet {
             cells(0, 1),
             "The text up to the next quotation mark, as a C string.",
             |forth| {
-                let text = [&*parse_string(forth)?, &[0]].concat();
-                push_lasting(forth, &text)?;
+                let text = [&*forth.parse_string()?, &[0]].concat();
+                forth.push_lasting(&text)?;
                 forth.pop().map(drop)
             },
         )
         .compiling(&word("", "( C: \"text\" -- )", VARIES, "", |forth| {
-            let text = [&*parse_string(forth)?, &[0]].concat();
+            let text = [&*forth.parse_string()?, &[0]].concat();
             let kept = forth.keep_text(&text)?;
             forth.compile_literal(kept.address())
         })),

@@ -6,7 +6,6 @@ use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
 use crate::interpreter::{Location, System};
 use crate::runtime::{Cell, Outcome};
-use crate::words::task::copies::push_lasting;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -61,7 +60,7 @@ pub static WORDS: WordSet = WordSet {
             "The name of the file being interpreted.",
             |forth| {
                 let name = location(forth).map(|place| place.path.as_os_str().as_bytes().to_vec());
-                push_lasting(forth, &name.unwrap_or_default())
+                forth.push_lasting(&name.unwrap_or_default())
             },
         ),
         word("sourceline#", "( -- u )", cells(0, 1), "The number of the line being interpreted.", |forth| {
@@ -98,7 +97,7 @@ pub static WORDS: WordSet = WordSet {
                 match open_path(forth, found.clone(), READ_ONLY, false) {
                     Ok(id) => {
                         forth.push(id)?;
-                        push_lasting(forth, found.as_os_str().as_bytes())?;
+                        forth.push_lasting(found.as_os_str().as_bytes())?;
                         forth.push(0)
                     }
                     Err(error) => push_results::<0>(forth, Err(error)),

@@ -9,7 +9,6 @@ pub mod redirect;
 mod stream;
 mod table;
 
-use super::copies::push_on_heap;
 use super::process::{note_status, shell};
 use crate::forth::source;
 use crate::interpreter::System;
@@ -189,7 +188,7 @@ pub static WORDS: WordSet = WordSet {
             |forth| {
                 let id = forth.pop()?;
                 let text = table::read_to_end(forth, id).map_err(|error| ior(&error))?;
-                push_on_heap(forth, &text)
+                forth.push_on_heap(&text)
             },
         ),
         word(
@@ -203,7 +202,7 @@ pub static WORDS: WordSet = WordSet {
                 File::open(&path)
                     .and_then(|file| Stream::new(path.clone(), file, false).read_to_end(&mut text))
                     .map_err(|error| cannot_read(forth, &path, &error))?;
-                push_on_heap(forth, &text)
+                forth.push_on_heap(&text)
             },
         ),
         word(

@@ -6,7 +6,6 @@ use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, word};
 use crate::interpreter::{Extension, System};
 use crate::runtime::Outcome;
-use crate::words::task::copies::push_on_heap;
 
 enum Destination {
     File(i64),
@@ -74,8 +73,8 @@ pub static WORDS: WordSet = WordSet {
             VARIES,
             "Run xt, and give its output, which lies on the heap.",
             |forth| match execute_into(forth, Destination::Text(Vec::new()))? {
-                Destination::Text(text) => push_on_heap(forth, &text),
-                Destination::File(_) => push_on_heap(forth, b""),
+                Destination::Text(text) => forth.push_on_heap(&text),
+                Destination::File(_) => forth.push_on_heap(b""),
             },
         ),
     ],
