@@ -26,7 +26,9 @@ pub struct Build {
 }
 
 pub fn run(build: &Build) -> ExitStatus {
-    run::with_system(&build.system, &[], |forth| {
+    let mut system = build.system.clone();
+    system.for_image = true;
+    run::with_system(&system, &[], |forth| {
         build.files.iter().try_for_each(|file| load(forth, file))?;
         let entry = find_entry(forth, build.entry.as_bytes())?;
         check_output(forth, build)?;

@@ -3,11 +3,11 @@
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use pathforth::native::{Level, Settings};
 use pathforth::optimise::{Pass, Passes};
-use pathforth::runtime::Sizes;
+use pathforth::runtime::{Filled, Sizes};
 use pathforth::select::Limits;
 
 /// How the Forth system is set up.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct SystemOptions {
     /// The size of data space; a number of cells, or with the unit b, k, M, G or T [default: 1G]
     #[arg(short = 'm', long, value_name = "SIZE", value_parser = size)]
@@ -48,6 +48,8 @@ pub struct SystemOptions {
     /// Map memory where its addresses need 64 bits, as a second instance in a process would be
     #[arg(long, hide = true)]
     map_high: bool,
+    #[arg(skip)]
+    pub for_image: bool,
 }
 
 fn pass() -> impl TypedValueParser<Value = Pass> {
@@ -90,13 +92,13 @@ impl SystemOptions {
     pub fn sizes(&self) -> Sizes {
         let usual = Sizes::default();
         Sizes {
-            data_space: self.dictionary_size.unwrap_or(usual.data_space),
+            data_space: self.dictionary_size,
             data_stack: self.data_stack_size.unwrap_or(usual.data_stack),
             float_stack: self.fp_stack_size.unwrap_or(usual.float_stack),
             locals_stack: self.locals_stack_size.unwrap_or(usual.locals_stack),
             return_stack: self.return_stack_size.unwrap_or(usual.return_stack),
             map_low: !self.map_high,
-            anonymous_code: self.reports.perf_map,
+            image: self.for_image.then(Filled::default),
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Wanted {
     profile: bool,
     /// Write /tmp/perf-PID.map, from which Linux `perf` learns the names of words
     #[arg(long)]
-    pub perf_map: bool,
+    perf_map: bool,
     /// At exit, report how much was compiled, and the time in each stage
     #[arg(long)]
     stats: bool,

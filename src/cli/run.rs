@@ -42,6 +42,7 @@ pub fn run_to_exit(
     action: impl FnOnce(&mut System) -> Outcome,
 ) -> ExitStatus {
     runtime::take_over_signals();
+    runtime::Allocator::keep_reserve();
     let program = std::env::args_os().next().unwrap_or_default();
     let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
     let watched = reports.iter().try_for_each(|reports| reports.watch(&mut forth));

@@ -17,11 +17,8 @@
 \ Internal: where data space starts; set when the system does.
 0 constant (data-start)
 
-\ Internal: where it ends.
-0 constant (data-end)
-
 \ Reserve n bytes of data space, or give them back.
-: allot ( n -- ) here over + dup (data-start) (data-end) within if dp ! drop else drop (allot) then ;
+: allot ( n -- ) here over + dup (data-start) (data-end) @ within if dp ! drop else drop (allot) then ;
 
 \ Append a cell to data space.
 : , ( x -- ) here cell allot ! ;

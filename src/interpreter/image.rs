@@ -28,7 +28,7 @@ impl System {
             errors: _,
             reentries: _,
         } = self;
-        image.value(&(machine.sizes, native.settings))?;
+        image.value(&(machine.sizes_for_image(), native.settings))?;
         extensions.save(image)?;
         task.save(image)?;
         machine.save(image)?;

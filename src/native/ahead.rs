@@ -92,7 +92,7 @@ impl Native {
         } = self;
         image.value(&Native::usable_features(*settings))?;
         image.value(&(units, summaries, counters, floats))?;
-        image.bytes(&machine.code.words_up_to(units.next_address()))
+        image.bytes(machine.code.words_up_to(units.next_address()))
     }
 
     /// On a processor that lacks something which the code may use, words are compiled again as they run.

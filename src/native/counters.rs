@@ -113,7 +113,7 @@ impl Counters {
             if let Some(index) =
                 self.at(machine, op.argument).filter(|_| op.prim == Prim::COUNT && !step.covers().is_empty())
             {
-                self.all[index].offset = (address - machine.code.range().start) as u32 + bytes.end;
+                self.all[index].offset = (address - machine.code.origin()) as u32 + bytes.end;
             }
         }
     }
@@ -167,6 +167,6 @@ impl Native {
             _ => {}
         }
         set(&machine.memory, index, u32::MAX);
-        Ok(machine.code.range().start + offset as usize)
+        Ok(machine.code.origin() + offset as usize)
     }
 }

@@ -85,7 +85,7 @@ pub struct Frame {
 #[derive(Serialize, Deserialize)]
 pub struct Units {
     base: usize,
-    room: std::ops::Range<usize>,
+    first_address: usize,
     units: Vec<Unit>,
     marks: Vec<Mark>,
     calls: Vec<Call>,
@@ -94,8 +94,15 @@ pub struct Units {
 
 impl Units {
     pub fn new(machine: &Machine) -> Units {
-        let (base, room) = (machine.code.range().start, machine.code.for_words());
-        Units { base, room, units: Vec::new(), marks: Vec::new(), calls: Vec::new(), ways: Vec::new() }
+        let (base, first_address) = (machine.code.origin(), machine.code.for_words().start);
+        Units {
+            base,
+            first_address,
+            units: Vec::new(),
+            marks: Vec::new(),
+            calls: Vec::new(),
+            ways: Vec::new(),
+        }
     }
 
     pub fn all(&self) -> &[Unit] {
@@ -110,7 +117,7 @@ impl Units {
     pub fn next_address(&self) -> usize {
         self.units
             .last()
-            .map_or(self.room.start, |unit| self.base + unit.end as usize)
+            .map_or(self.first_address, |unit| self.base + unit.end as usize)
             .next_multiple_of(UNIT_ALIGNMENT)
     }
 
@@ -156,7 +163,7 @@ impl Units {
     ) -> bool {
         let Compiled { body, plan, code, address } = compiled;
         // The fault handler reads a whole instruction's length beyond any instruction.
-        if address + code.bytes.len() + UNIT_ALIGNMENT > self.room.end {
+        if address + code.bytes.len() + UNIT_ALIGNMENT > machine.code.for_words().end {
             return false;
         }
         machine.code.write(*address, &code.bytes);
@@ -241,8 +248,7 @@ impl Units {
     }
 
     fn index_at(&self, address: usize) -> Option<usize> {
-        let offset =
-            u32::try_from(address.wrapping_sub(self.base)).ok().filter(|_| self.room.contains(&address))?;
+        let offset = u32::try_from(address.wrapping_sub(self.base)).ok()?;
         let index = self.units.partition_point(|unit| unit.start <= offset).checked_sub(1)?;
         (offset < self.units[index].end).then_some(index)
     }

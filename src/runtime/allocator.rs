@@ -4,6 +4,7 @@
 //! Rust aborts when an allocation fails. Under a limit on memory, a failure is instead paid from a
 //! reserve of address space, and once that runs low the program gets a THROW at its next safe point.
 
+use super::budget::Budget;
 use super::mapping::PAGE;
 use super::pending::Request;
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -29,10 +30,12 @@ static UNTIL_REFILL: AtomicUsize = AtomicUsize::new(0);
 pub struct Allocator;
 
 impl Allocator {
-    /// Sets address space aside, which neither Forth's heap nor C can then take.
-    pub fn keep_reserve(bytes: usize) {
-        RESERVE_WANTED.store(bytes.next_multiple_of(PAGE), Relaxed);
-        refill_reserve();
+    /// Under a limit, sets address space aside that neither Forth's heap nor C can then take.
+    pub fn keep_reserve() {
+        if let Some(bytes) = Budget::of_process().reserve() {
+            RESERVE_WANTED.store(bytes.next_multiple_of(PAGE), Relaxed);
+            refill_reserve();
+        }
     }
 }
 

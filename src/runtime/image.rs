@@ -7,7 +7,7 @@
 //! Only the binary that wrote an image reads it, so the format has no version. Large parts are used
 //! where they lie in the mapped file, and cost nothing until they are touched.
 
-use super::mapping::{Mapping, PAGE};
+use super::mapping::{Mapping, PAGE, not_free};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
@@ -36,11 +36,7 @@ pub fn damaged() -> io::Error {
 
 /// Saved pointers are only good at the addresses that they were saved from.
 pub(super) fn expect_address(saved: usize, actual: usize) -> io::Result<()> {
-    if saved == actual {
-        Ok(())
-    } else {
-        Err(io::Error::other(format!("the memory at {saved:#x} is not free")))
-    }
+    if saved == actual { Ok(()) } else { Err(not_free(saved)) }
 }
 
 /// The pages of `part` that the process has ever touched, and so may hold something.

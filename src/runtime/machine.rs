@@ -1,10 +1,11 @@
 //! What all the tasks of one system share: its memory and its native code.
 
 use super::Throw;
-use super::code_space::{CodeSpace, GLUE_BYTES};
+use super::budget::Budget;
+use super::code_space::{CodeSpace, GLUE_BYTES, MOST_CODE_BYTES};
 use super::image::{ImageReader, ImageWriter, expect_address};
 use super::layout::Layout;
-use super::memory::{Area, Details, Memory, SharedRoutine, User};
+use super::memory::{AREAS, Area, Details, HEADER_BYTES, Memory, SharedRoutine, User};
 use super::registers::Registers;
 use super::task::Task;
 use super::{faults, interrupts, pending};
@@ -18,28 +19,37 @@ use std::rc::Rc;
 /// In bytes.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Sizes {
-    pub data_space: usize,
+    /// With none, 1 GiB or what a limit on memory leaves.
+    pub data_space: Option<usize>,
     pub data_stack: usize,
     pub float_stack: usize,
     pub locals_stack: usize,
     pub return_stack: usize,
     /// Try for addresses below 2 GiB, which give shorter code.
     pub map_low: bool,
-    /// Keep code where Linux `perf` can name it.
-    pub anonymous_code: bool,
+    /// For a system that is to be saved or was: what it holds already. Its addresses then do not depend
+    /// on any limit on memory.
+    pub image: Option<Filled>,
+}
+
+/// Bytes in use.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Filled {
+    areas: [usize; AREAS],
+    code: usize,
 }
 
 impl Default for Sizes {
     fn default() -> Sizes {
         let stack = 2 << 20;
         Sizes {
-            data_space: 1 << 30,
+            data_space: None,
             data_stack: stack,
             float_stack: stack,
             locals_stack: stack,
             return_stack: stack,
             map_low: true,
-            anonymous_code: false,
+            image: None,
         }
     }
 }
@@ -55,15 +65,22 @@ impl Machine {
     /// A machine and its first task. `canonical` is the cache state in which EXECUTE enters a word.
     pub fn new(sizes: Sizes, canonical: State) -> io::Result<(Machine, Task)> {
         faults::prepare()?;
-        let mut memory = Memory::new(sizes.data_space, sizes.map_low)?;
-        let mut code = CodeSpace::new(sizes.anonymous_code)?;
+        let mut budget = Budget::of_process();
+        loop {
+            match (Machine::within(budget, sizes, canonical), budget.halved()) {
+                (Err(error), Some(half)) if error.kind() == io::ErrorKind::OutOfMemory => budget = half,
+                (result, _) => return result,
+            }
+        }
+    }
 
-        let (registers, stacks) = Registers::with_stacks([
-            sizes.data_stack,
-            sizes.float_stack,
-            sizes.locals_stack,
-            sizes.return_stack,
-        ])?;
+    fn within(budget: Budget, sizes: Sizes, canonical: State) -> io::Result<(Machine, Task)> {
+        let mut memory =
+            Memory::new(budget, sizes.data_space, sizes.map_low, sizes.image.map(|filled| filled.areas))?;
+        let code_bytes = budget.table(MOST_CODE_BYTES, sizes.image.unwrap_or_default().code);
+        let mut code = CodeSpace::new(memory.area(Area::Headers).len() / HEADER_BYTES, code_bytes)?;
+        let stack_sizes = [sizes.data_stack, sizes.float_stack, sizes.locals_stack, sizes.return_stack];
+        let (registers, stacks) = Registers::with_stacks(stack_sizes, budget)?;
         let layout = Rc::new_cyclic(|place: &std::rc::Weak<Layout>| {
             let interface = Interface {
                 registers: (place.as_ptr() as usize + std::mem::offset_of!(Layout, registers)) as i64,
@@ -82,9 +99,9 @@ impl Machine {
                 holds_items: HOLDS_ITEMS as i32,
                 overflow_code: Throw::OUT_OF_RANGE.code as i32,
             };
-            let (bytes, glue) = target::assemble_glue(code.range().start, &interface);
+            let (bytes, glue) = target::assemble_glue(code.origin(), &interface);
             assert!(bytes.len() <= GLUE_BYTES);
-            code.write(code.range().start, &bytes);
+            code.write(code.origin(), &bytes);
             Layout { registers, glue, code: code.range(), words: code.for_words(), interface }
         });
         memory.layout = Rc::as_ptr(&layout);
@@ -94,7 +111,12 @@ impl Machine {
     }
 
     fn addresses(&self) -> [usize; 2] {
-        [self.memory.shared_range().start, self.code.range().start]
+        [self.memory.area(Area::User).start, self.code.origin()]
+    }
+
+    /// What to make the machine with that this one is restored into.
+    pub fn sizes_for_image(&self) -> Sizes {
+        Sizes { image: Some(Filled { areas: self.memory.filled(), code: self.code.filled() }), ..self.sizes }
     }
 
     pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {

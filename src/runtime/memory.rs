@@ -5,11 +5,13 @@
 //! ```
 //!
 //! It is mapped low when that is free, so that its addresses fit instructions' displacements.
+//! Under a limit on memory the areas are smaller. Those of an image stay in place, with gaps between them.
 
+use super::budget::Budget;
 use super::heap::Heap;
-use super::image::{ImageReader, ImageWriter};
+use super::image::{ImageReader, ImageWriter, damaged};
 use super::layout::{Activation, Layout};
-use super::mapping::{Mapping, PAGE};
+use super::mapping::{PAGE, Spread};
 use super::{Outcome, Throw};
 use crate::target::home;
 use serde::{Deserialize, Serialize};
@@ -57,6 +59,7 @@ pub enum Cell {
     State,
     ToIn,
     Here,
+    DataEnd,
     Block,
     Warnings,
     Context,
@@ -125,15 +128,25 @@ const CELL_BYTES: usize = 512;
 const USER_BYTES: usize = 8192;
 /// What the cells of [`User`] may take.
 const USER_CELL_BYTES: usize = 256;
-const AREA_SIZES: [usize; 7] = [
-    USER_BYTES,
-    (16 << 20) - CELL_BYTES - USER_BYTES,
-    256 << 20,
-    MOST_WORDS * HEADER_BYTES,
-    MOST_WORDS * size_of::<Details>(),
-    64 << 20,
-    256 << 20,
-];
+pub(super) const AREAS: usize = Area::Data as usize + 1;
+const USUAL_DATA_BYTES: usize = 1 << 30;
+/// The lasting copies of strings need this much of the system area.
+const LEAST_SYSTEM_BYTES: usize = 4 << 20;
+
+/// The sizes of the areas before data space, given what each holds already.
+fn area_sizes(budget: Option<Budget>, filled: [usize; AREAS]) -> [usize; AREAS - 1] {
+    let size = |usual, filled| budget.map_or(usual, |budget| budget.table(usual, filled));
+    let headers = size(MOST_WORDS * HEADER_BYTES, filled[Area::Headers as usize]);
+    [
+        USER_BYTES,
+        size(16 << 20, filled[Area::System as usize] + LEAST_SYSTEM_BYTES) - CELL_BYTES - USER_BYTES,
+        size(256 << 20, 0),
+        headers,
+        headers / HEADER_BYTES * size_of::<Details>(),
+        size(64 << 20, filled[Area::Counters as usize]),
+        size(256 << 20, filled[Area::Names as usize]),
+    ]
+}
 
 /// A range of Forth's memory that could be read when it was checked.
 ///
@@ -173,36 +186,72 @@ impl std::ops::Deref for Bytes {
 }
 
 pub struct Memory {
-    mapping: Mapping,
-    /// The starts of the areas, then the end of the last.
-    bounds: [usize; 9],
+    mapping: Spread,
+    areas: [Range<usize>; AREAS],
+    /// Where the areas start that reach the end of data space without a gap.
+    unbroken_from: usize,
     /// Bytes handed out so far, by area.
-    used: [std::cell::Cell<usize>; 7],
+    used: [std::cell::Cell<usize>; AREAS - 1],
     heap: RefCell<Heap>,
     pub(super) layout: *const Layout,
 }
 
 impl Memory {
-    pub(super) fn new(data_bytes: usize, low: bool) -> io::Result<Memory> {
-        let data_bytes = data_bytes.min(1 << 46).next_multiple_of(PAGE);
-        let size = CELL_BYTES + AREA_SIZES.iter().sum::<usize>() + data_bytes;
-        let mapping = Mapping::reserve(if low { home::LOW_MEMORY } else { home::HIGH_MEMORY }, size + GUARD)?;
-        let start = mapping.range().start;
-        mapping.open(start..start + size)?;
-        let mut bounds = [start + CELL_BYTES; 9];
-        for (index, size) in AREA_SIZES.into_iter().chain([data_bytes]).enumerate() {
-            bounds[index + 1] = bounds[index] + size;
-        }
+    /// `image` is what each area holds already, for a system that is to be saved or was.
+    pub(super) fn new(
+        budget: Budget,
+        data_bytes: Option<usize>,
+        low: bool,
+        image: Option<[usize; AREAS]>,
+    ) -> io::Result<Memory> {
+        let filled = image.unwrap_or_default();
+        let data_bytes = data_bytes.unwrap_or_else(|| budget.data_space(USUAL_DATA_BYTES, filled[AREAS - 1]));
+        let sizes = area_sizes(Some(budget), filled);
+        let has_gaps = image.is_some() && budget.is_tight();
+        let spacing = if has_gaps { area_sizes(None, filled) } else { sizes };
+        let mut next = CELL_BYTES;
+        let offsets: [Range<usize>; AREAS] = std::array::from_fn(|area| {
+            let start = next;
+            next += spacing.get(area).unwrap_or(&0);
+            start..start + sizes.get(area).unwrap_or(&data_bytes.min(1 << 46).next_multiple_of(PAGE))
+        });
+        let (home, data) = (if low { home::LOW_MEMORY } else { home::HIGH_MEMORY }, &offsets[AREAS - 1]);
+        let mapping = if has_gaps {
+            Spread::with_gaps(home, &Memory::parts(&offsets, 0))?
+        } else {
+            Spread::reserved(home, data.end + GUARD, std::slice::from_ref(&(0..data.end)))?
+        };
         let memory = Memory {
+            unbroken_from: mapping.start + if has_gaps { data.start } else { 0 },
+            areas: offsets.map(|area| mapping.start + area.start..mapping.start + area.end),
             mapping,
-            bounds,
             used: Default::default(),
             heap: RefCell::default(),
             layout: std::ptr::null(),
         };
         memory.set(Cell::Here, memory.area(Area::Data).start as i64);
+        memory.note_data_end();
         memory.used[Area::User as usize].set(USER_CELL_BYTES);
         Ok(memory)
+    }
+
+    /// The areas as whole pages: the cells at `start` and the user area go with the system area.
+    fn parts(areas: &[Range<usize>; AREAS], start: usize) -> Vec<Range<usize>> {
+        let mut parts = areas[Area::System as usize..].to_vec();
+        parts[0].start = start;
+        parts
+    }
+
+    fn note_data_end(&self) {
+        self.set(Cell::DataEnd, self.area(Area::Data).end as i64);
+    }
+
+    /// The bytes of each area that an image has to hold.
+    pub(super) fn filled(&self) -> [usize; AREAS] {
+        let (data, here) = (self.area(Area::Data), self.get(Cell::Here) as usize);
+        // A program may have pointed HERE at memory of its own.
+        let data_bytes = if data.contains(&here) { here - data.start } else { data.len() };
+        std::array::from_fn(|area| self.used.get(area).map_or(data_bytes, std::cell::Cell::get))
     }
 
     /// Saves everything but the lines that were being interpreted.
@@ -214,26 +263,31 @@ impl Memory {
     }
 
     pub(super) fn restore(&self, image: &mut ImageReader) -> io::Result<()> {
-        let used: [usize; 7] = image.value()?;
+        let used: [usize; AREAS - 1] = image.value()?;
+        if used.iter().zip(&self.areas).any(|(&used, area)| used > area.len()) {
+            return Err(damaged());
+        }
         self.used.iter().zip(used).for_each(|(area, used)| area.set(used));
         // SAFETY: the areas are whole, open pages, and no Forth code has run yet.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
+        self.note_data_end();
         self.heap().restore(image)
     }
 
-    fn saved_parts(&self) -> [Range<usize>; 2] {
-        let input = self.area(Area::Input);
-        [self.mapping.range().start..input.start, input.end..self.area(Area::Data).end]
+    fn saved_parts(&self) -> Vec<Range<usize>> {
+        let mut parts = Memory::parts(&self.areas, self.mapping.start);
+        parts.retain(|part| *part != self.area(Area::Input));
+        parts
     }
 
     pub fn heap(&self) -> RefMut<'_, Heap> {
         self.heap.borrow_mut()
     }
 
-    /// The cells and all the areas.
+    /// Addresses that can all be reached: the cells and the areas, or only data space if there are gaps.
     #[inline]
     pub fn shared_range(&self) -> Range<usize> {
-        self.mapping.range().start..self.area(Area::Data).end
+        self.unbroken_from..self.area(Area::Data).end
     }
 
     /// Added to twice a word's xt, this gives the address of its details.
@@ -243,12 +297,12 @@ impl Memory {
     }
 
     pub fn area(&self, area: Area) -> Range<usize> {
-        self.bounds[area as usize]..self.bounds[area as usize + 1]
+        self.areas[area as usize].clone()
     }
 
     #[inline]
     pub fn address_of(&self, cell: Cell) -> i64 {
-        (self.mapping.range().start + 8 * cell as usize) as i64
+        (self.mapping.start + 8 * cell as usize) as i64
     }
 
     #[inline]

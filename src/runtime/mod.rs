@@ -3,6 +3,7 @@
 //! All of the crate's `unsafe` for running Forth is in this folder and in the target's signal context.
 
 mod allocator;
+mod budget;
 mod callbacks;
 mod code_space;
 mod entry;
@@ -36,7 +37,7 @@ pub use image::{ImageReader, ImageWriter, damaged};
 pub use interrupts::{begin_writing_out, end_by_signal, exit_with_failure, take_over_signals};
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use libraries::{CStdout, Library};
-pub use machine::{Machine, Sizes};
+pub use machine::{Filled, Machine, Sizes};
 pub use mapping::Mapping;
 pub use memory::{
     Area, Bytes, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS, Memory, SharedRoutine, User,

@@ -1,11 +1,13 @@
 //! The state of one task that compiled code, the glue and Rust all work on.
 
 use super::Throw;
-use super::mapping::{Mapping, PAGE};
+use super::budget::Budget;
+use super::mapping::{PAGE, Spread};
 use super::stack::Stack;
 use crate::target::{Fields, home};
 use std::cell::Cell;
 use std::io;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering, compiler_fence};
 
 /// What the glue reads and writes.
@@ -58,24 +60,25 @@ impl Registers {
     }
 
     /// Empty data, float, locals and return stacks of these sizes, and the memory that they lie in.
-    pub(super) fn with_stacks(sizes: [usize; 4]) -> io::Result<(Registers, Mapping)> {
+    pub(super) fn with_stacks(sizes: [usize; 4], budget: Budget) -> io::Result<(Registers, Spread)> {
         // Optimised code keeps items of the other three stacks in its frames.
         let own = sizes.map(|size| size.clamp(PAGE, 1 << 40));
         let bytes = [own[0], own[1], own[2], own.iter().sum()]
             .map(|size| (size + Stack::SLACK).next_multiple_of(PAGE));
-        let stacks = Mapping::reserve(home::STACKS, bytes.iter().sum::<usize>() + 5 * Stack::GUARD)?;
-        let mut next = stacks.range().start;
-        let mut stack = |size: usize, overflow, underflow| -> io::Result<Stack> {
-            let cells = next + Stack::GUARD..next + Stack::GUARD + size;
-            stacks.open(cells.clone())?;
-            next = cells.end;
-            Ok(Stack::new(cells.start..cells.end - Stack::SLACK, overflow, underflow))
+        let mut end = 0;
+        let parts = bytes.map(|size| {
+            end += Stack::GUARD + size;
+            end - size..end
+        });
+        let stacks = map_stacks(end + Stack::GUARD, &parts, budget)?;
+        let stack = |part: &Range<usize>, overflow, underflow| {
+            Stack::new(stacks.start + part.start..stacks.start + part.end - Stack::SLACK, overflow, underflow)
         };
         let registers = Registers {
-            data: stack(bytes[0], Throw::STACK_OVERFLOW, Throw::STACK_UNDERFLOW)?,
-            floats: stack(bytes[1], Throw::FLOAT_OVERFLOW, Throw::FLOAT_UNDERFLOW)?,
-            locals: stack(bytes[2], Throw::RETURN_OVERFLOW, Throw::RETURN_UNDERFLOW)?,
-            returns: stack(bytes[3], Throw::RETURN_OVERFLOW, Throw::RETURN_UNDERFLOW)?,
+            data: stack(&parts[0], Throw::STACK_OVERFLOW, Throw::STACK_UNDERFLOW),
+            floats: stack(&parts[1], Throw::FLOAT_OVERFLOW, Throw::FLOAT_UNDERFLOW),
+            locals: stack(&parts[2], Throw::RETURN_OVERFLOW, Throw::RETURN_UNDERFLOW),
+            returns: stack(&parts[3], Throw::RETURN_OVERFLOW, Throw::RETURN_UNDERFLOW),
             rust_stack: Cell::new(0),
             context: Cell::new(0),
             call_host: Cell::new(0),
@@ -89,5 +92,21 @@ impl Registers {
             held_throw: Cell::new(0),
         };
         Ok((registers, stacks))
+    }
+}
+
+/// Under a tight limit the guards are gaps, and each further system of the process takes the next place.
+fn map_stacks(size: usize, parts: &[Range<usize>], budget: Budget) -> io::Result<Spread> {
+    if !budget.is_tight() {
+        return Spread::reserved(home::STACKS, size, parts);
+    }
+    let mut start = home::STACKS;
+    loop {
+        match Spread::with_gaps(start, parts) {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse && start < 2 * home::STACKS => {
+                start += size
+            }
+            result => return result,
+        }
     }
 }

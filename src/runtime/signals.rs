@@ -18,7 +18,7 @@ struct SignalStack(Mapping);
 
 impl SignalStack {
     fn new() -> io::Result<SignalStack> {
-        let memory = Mapping::writable(SIGNAL_STACK_BYTES)?;
+        let memory = Mapping::writable(0, SIGNAL_STACK_BYTES)?;
         let stack =
             libc::stack_t { ss_sp: memory.range().start as *mut _, ss_flags: 0, ss_size: SIGNAL_STACK_BYTES };
         // SAFETY: the memory stays mapped until `drop` has told the kernel.

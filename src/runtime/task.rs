@@ -2,7 +2,7 @@
 
 use super::image::{ImageReader, ImageWriter, damaged, expect_address};
 use super::layout::Layout;
-use super::mapping::Mapping;
+use super::mapping::Spread;
 use super::memory::{Area, Bytes, Memory, User};
 use super::stack::Stack;
 use super::{Outcome, Throw};
@@ -12,14 +12,14 @@ use std::rc::Rc;
 pub struct Task {
     pub memory: Rc<Memory>,
     pub(super) layout: Rc<Layout>,
-    stacks: Mapping,
+    stacks: Spread,
     user_area: usize,
     /// The newest error code that has more to say than its standard message, in case it is reported.
     explanation: Option<(i64, String)>,
 }
 
 impl Task {
-    pub(super) fn new(memory: Rc<Memory>, layout: Rc<Layout>, stacks: Mapping) -> Task {
+    pub(super) fn new(memory: Rc<Memory>, layout: Rc<Layout>, stacks: Spread) -> Task {
         let user_area = memory.area(Area::User).start;
         let task = Task { memory, layout, stacks, user_area, explanation: None };
         task.set_user(User::Base, 10);
@@ -39,12 +39,12 @@ impl Task {
         let items = |stack: &Stack| {
             (0..stack.depth().max(0) as usize).rev().flat_map(|depth| stack.peek(depth)).collect()
         };
-        image.value(&(self.stacks.range().start, [self.data(), self.floats()].map::<_, Vec<i64>>(items)))
+        image.value(&(self.stacks.start, [self.data(), self.floats()].map::<_, Vec<i64>>(items)))
     }
 
     pub fn restore(&self, image: &mut ImageReader) -> io::Result<()> {
         let (address, items): (usize, [Vec<i64>; 2]) = image.value()?;
-        expect_address(address, self.stacks.range().start)?;
+        expect_address(address, self.stacks.start)?;
         for (stack, items) in [self.data(), self.floats()].into_iter().zip(items) {
             items.into_iter().try_for_each(|item| stack.push(item)).map_err(|_| damaged())?;
         }

@@ -61,7 +61,7 @@ struct Loaded {
 
 impl Loaded {
     fn new(program: &str, Mode { settings, map_low }: Mode) -> Result<Loaded, String> {
-        let sizes = Sizes { data_space: 1 << 20, map_low, ..Sizes::default() };
+        let sizes = Sizes { data_space: Some(1 << 20), map_low, ..Sizes::default() };
         let (mut forth, output) =
             (System::new(sizes, settings, pathforth::words::WORD_SETS).unwrap(), Output::default());
         forth.console.redirect(Box::new(output.clone()));

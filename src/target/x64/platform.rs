@@ -14,8 +14,9 @@ pub mod home {
     pub const LOW_MEMORY: usize = 16 << 20;
     pub const HEAP: usize = 0x1000_0000_0000;
     pub const HIGH_MEMORY: usize = 0x2000_0000_0000;
-    pub const STACKS: usize = 0x3000_0000_0000;
-    pub const CODE: usize = 0x4000_0000_0000;
+    /// The glue; stubs lie below it. The stacks are near, so that both need the same upper page tables.
+    pub const CODE: usize = 0x3000_1000_0000;
+    pub const STACKS: usize = 0x3000_2400_0000;
 }
 
 pub const CHAR_IS_SIGNED: bool = true;

@@ -13,12 +13,12 @@ pub static WORDS: WordSet = WordSet {
     prepare: Some(|forth| {
         let data = forth.machine.memory.area(Area::Data);
         forth.set_constant("(data-start)", data.start as i64)?;
-        forth.set_constant("(data-end)", data.end as i64)?;
         forth.dictionary.stand_in = Some(forth.builtin("(stand-in)")?);
         Ok(())
     }),
     words: &[
         variable("dp", Cell::Here, "The variable that holds HERE."),
+        variable("(data-end)", Cell::DataEnd, "Internal: the variable that holds the end of data space."),
         user_variable("base", User::Base, "The variable that holds the radix of numbers."),
         user_variable("sp0", User::DataBottom, "The variable that holds SP@ of the empty stack."),
         user_variable("fp0", User::FloatBottom, "The variable that holds FP@ of the empty float stack."),
