@@ -18,10 +18,10 @@
 pub mod forth;
 
 #[doc(hidden)]
-pub mod table;
+pub mod target;
 
 #[doc(hidden)]
-pub mod target;
+pub mod table;
 
 #[doc(hidden)]
 pub mod ir;

@@ -72,7 +72,7 @@ fn eliminate(junction: usize, states: usize, factors: &mut Vec<Factor>) {
 fn cheapest(body: &Body, plan: &Plan) -> f64 {
     let (mut matches, mut stretches) = (Matches::default(), Stretches::default());
     matches.find(&body.ops, Limits::default()).expect("the selector has covered it");
-    stretches.divide(&body.ops, &plan.labels, &matches);
+    stretches.divide(body, &plan.labels, &matches);
     let states = (0..16).filter(|&state| matches.allows(State(state))).count();
     let entry = (0..states)
         .map(|state| if state == usize::from(plan.steps[0].before.0) { 0.0 } else { f64::INFINITY });
@@ -119,7 +119,9 @@ pub fn report() -> Outcome {
                     words += 1;
                     if compiled.plan.pinned > 0 {
                         excesses.push(
-                            f64::from(compiled.plan.cost) / cheapest(&compiled.body, compiled.plan) - 1.0,
+                            f64::from(compiled.plan.cost - compiled.plan.cost_of_adjustments)
+                                / cheapest(&compiled.body, compiled.plan)
+                                - 1.0,
                         );
                     }
                 }

@@ -9,7 +9,7 @@ pub fn encode(table: &VariantTable, backend: &Backend, mnemonics: &[Ident]) -> T
     let numbers = 0..table.encodings.len() as u16;
     let arms = table.encodings.iter().zip(mnemonics).map(|(encoding, mnemonic)| {
         if encoding.mnemonic == DISTANCE {
-            return quote!(out.push_i32(operands.offset););
+            return quote!(out.push_i32(operands.offset); out.is_data = true;);
         }
         (backend.emitter)(encoding, mnemonic)
     });
@@ -19,12 +19,14 @@ pub fn encode(table: &VariantTable, backend: &Backend, mnemonics: &[Ident]) -> T
         pub(super) static HAS_SHORT_JUMP: &[bool] = &[#(#short),*];
 
         #[allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
-        pub(super) fn encode(encoding: u16, operands: &Operands, out: &mut Assembler) {
+        pub(super) fn encode(encoding: u16, operands: &Operands) -> Encoded {
             use dynasmrt::DynasmApi;
+            let mut out = Encoded::default();
             match encoding {
                 #(#numbers => { #arms })*
                 _ => unreachable!("rows hold only encodings of this table"),
             }
+            out
         }
     }
 }

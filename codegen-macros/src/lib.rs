@@ -5,6 +5,7 @@ mod meanings;
 mod pack;
 mod statics;
 mod target;
+mod trie;
 
 use pathforth_table::VariantTable;
 use proc_macro2::{Group, Ident, TokenStream};

@@ -1,12 +1,13 @@
-//! Flattens patterns, variants and rows into arrays, and builds the trie that matches patterns.
+//! Flattens patterns, variants and rows into arrays.
 
-use pathforth_table::packed::{self, DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, TrieNode};
+use crate::trie::{self, Sequence};
+use pathforth_table::packed::{self, DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE};
 use pathforth_table::{
     ANY, BANKS, Bank, Boundary, ExpandedPattern, JumpOperand, PatternToken, Register, Row, VariantTable,
 };
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::quote;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
 /// One byte string compiles in an instant, where thousands of struct literals take seconds.
@@ -66,26 +67,6 @@ fn row(row: &Row, numbers: &mut Pool<i64>) -> Result<packed::PackedRow, &'static
     })
 }
 
-/// Fills in `nodes[node]` for `patterns`, which agree in their first `depth` primitives.
-fn grow(nodes: &mut Vec<TrieNode>, node: usize, patterns: &[(u16, &ExpandedPattern)], depth: usize) {
-    let (ending, longer) =
-        patterns.split_at(patterns.partition_point(|(_, each)| each.tokens.len() == depth));
-    let groups: Vec<_> =
-        longer.chunk_by(|a, b| a.1.tokens[depth].primitive == b.1.tokens[depth].primitive).collect();
-    let first_child = nodes.len();
-    nodes[node] = TrieNode {
-        primitive: patterns[0].1.tokens[depth - 1].primitive,
-        first_child: first_child as u16,
-        children: groups.len() as u16,
-        first_pattern: patterns[0].0,
-        patterns: ending.len() as u16,
-    };
-    nodes.resize(first_child + groups.len(), TrieNode::default());
-    for (index, group) in groups.into_iter().enumerate() {
-        grow(nodes, first_child + index, group, depth + 1);
-    }
-}
-
 /// A state as the selector holds it.
 fn state(cached: [u8; 2]) -> u8 {
     cached[Bank::Data] + 4 * cached[Bank::Float]
@@ -99,6 +80,8 @@ struct Packer {
     ranges: Pool<[i64; 2]>,
     variants: Vec<packed::PackedVariant>,
     row_lists: Pool<u16>,
+    /// The numbers of the table's rows, in the order of their first use.
+    rows: Pool<u16>,
     shapes: Pool<packed::VariantShape>,
 }
 
@@ -141,8 +124,9 @@ impl Packer {
                 moved_at_exit: variant.moved_at_exit,
             };
             let shape = self.shapes.start_of(&[shape]);
+            let rows: Vec<_> = variant.rows.iter().map(|&row| self.rows.start_of(&[row]) as u16).collect();
             self.variants.push(packed::PackedVariant {
-                first_row: (self.row_lists.start_of(&variant.rows) as u32).to_le_bytes(),
+                first_row: (self.row_lists.start_of(&rows) as u32).to_le_bytes(),
                 shape: shape.try_into().or(Err("the table has too many kinds of variant"))?,
             });
         }
@@ -165,19 +149,20 @@ impl Packer {
     }
 }
 
-pub fn arrays(table: &VariantTable) -> Result<TokenStream, &'static str> {
-    let mut sorted: Vec<_> = table.patterns.iter().collect();
-    sorted
-        .sort_by_cached_key(|pattern| pattern.tokens.iter().map(|token| token.primitive).collect::<Vec<_>>());
-    let numbered: Vec<_> = (0..=u16::MAX).zip(sorted).collect();
-    let mut nodes = vec![TrieNode::default(); table.primitives.len()];
-    for group in numbered[BANKS.len()..].chunk_by(|a, b| a.1.tokens[0].primitive == b.1.tokens[0].primitive) {
-        grow(&mut nodes, group[0].1.tokens[0].primitive.into(), group, 1);
+/// The patterns that differ only in the arguments that they allow.
+///
+/// Those that only the optimiser needs come last, so that a short program touches few pages of the table.
+fn by_sequence(patterns: &[ExpandedPattern]) -> Vec<(Vec<u16>, Vec<&ExpandedPattern>)> {
+    let mut groups: BTreeMap<Vec<u16>, Vec<_>> = BTreeMap::new();
+    for pattern in patterns {
+        groups.entry(pattern.tokens.iter().map(|token| token.primitive).collect()).or_default().push(pattern);
     }
-    if nodes.len().max(table.patterns.len()) > usize::from(u16::MAX) {
-        return Err("the table holds at most 65,535 sequences");
-    }
+    let mut groups: Vec<_> = groups.into_iter().collect();
+    groups.sort_by_key(|(_, alike)| alike[0].is_for_optimiser);
+    groups
+}
 
+pub fn arrays(table: &VariantTable) -> Result<TokenStream, &'static str> {
     let mut packer = Packer {
         patterns: Vec::new(),
         token_lists: Vec::new(),
@@ -185,14 +170,26 @@ pub fn arrays(table: &VariantTable) -> Result<TokenStream, &'static str> {
         ranges: Pool::new(),
         variants: Vec::new(),
         row_lists: Pool::new(),
+        rows: Pool::new(),
         shapes: Pool::new(),
     };
-    for &(_, pattern) in &numbered {
+    let (transitions, patterns) = table.patterns.split_at(BANKS.len());
+    for pattern in transitions {
         packer.add_pattern(pattern)?;
     }
+    let mut sequences = Vec::new();
+    for (primitives, alike) in by_sequence(patterns) {
+        let first = packer.patterns.len();
+        for pattern in alike {
+            packer.add_pattern(pattern)?;
+        }
+        sequences.push(Sequence { primitives, patterns: first..packer.patterns.len() });
+    }
+    let nodes = trie::build(table.primitives.len(), &sequences)?;
     let (omissions, reasons) = packer.add_omissions(table);
     let mut numbers = Pool::new();
-    let rows = table.rows.iter().map(|each| row(each, &mut numbers)).collect::<Result<Vec<_>, _>>()?;
+    let rows = packer.rows.items.iter().map(|&number| row(&table.rows[usize::from(number)], &mut numbers));
+    let rows = rows.collect::<Result<Vec<_>, _>>()?;
     let arrays = [
         array("NODES", quote!(packed::TrieNode), &nodes),
         array("PATTERNS", quote!(packed::PackedPattern), &packer.patterns),

@@ -1,7 +1,7 @@
 //! Gives jumps their final size and loops their alignment, then writes the finished code.
 
 use super::{Code, Placement, Target};
-use crate::table::{self, Assembler, Operands};
+use crate::table::{self, Operands};
 use crate::target::{self, CACHE_LINE, LOOP_ALIGNMENT};
 
 pub enum GapKind {
@@ -36,13 +36,13 @@ impl Gap {
 }
 
 #[derive(Default)]
-pub struct Layout {
+pub struct CodeLayout {
     gaps: Vec<Gap>,
     /// For each label, its own gap and that of the last jump to it.
     labels: Vec<(usize, usize)>,
 }
 
-impl Layout {
+impl CodeLayout {
     pub fn start(&mut self, labels: usize) {
         self.gaps.clear();
         self.labels.clear();
@@ -103,15 +103,15 @@ impl Layout {
         }
         self.measure(Some(placement.address));
 
-        let mut out = Assembler { ops: std::mem::take(&mut code.bytes) };
-        out.ops.clear();
+        let mut out = std::mem::take(&mut code.bytes);
+        out.clear();
         code.calls.clear();
         let mut copied = 0;
         for gap in &self.gaps {
-            out.ops.extend_from_slice(&straight[copied..gap.at as usize]);
+            out.extend_from_slice(&straight[copied..gap.at as usize]);
             copied = (gap.at + gap.reserved) as usize;
             match gap.kind {
-                GapKind::Label { .. } => target::pad(&mut out.ops, gap.size as usize),
+                GapKind::Label { .. } => target::pad(&mut out, gap.size as usize),
                 GapKind::Jump { encoding, operands, target } => {
                     let destination = match target {
                         Target::Label(label) => self.address_of(label) as usize,
@@ -129,8 +129,8 @@ impl Layout {
                 }
             }
         }
-        out.ops.extend_from_slice(&straight[copied..]);
-        code.bytes = out.ops;
+        out.extend_from_slice(&straight[copied..]);
+        code.bytes = out;
         self.move_steps(code);
     }
 

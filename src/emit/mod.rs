@@ -8,9 +8,9 @@ mod layout;
 use crate::ir::{Entry, Op};
 use crate::select::{Plan, Step};
 use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, PackedRow};
-use crate::table::{self, Argument, Assembler, Operands, Prim};
+use crate::table::{self, Argument, Operands, Prim};
 use crate::target;
-use layout::{Gap, GapKind, Layout};
+use layout::{CodeLayout, Gap, GapKind};
 
 /// What an instruction jumps to or calls.
 #[derive(Clone, Copy)]
@@ -32,16 +32,11 @@ pub struct Code {
 }
 
 /// Keeps its buffers from one definition to the next.
+#[derive(Default)]
 pub struct Emitter {
-    straight: Assembler,
-    layout: Layout,
+    straight: Vec<u8>,
+    layout: CodeLayout,
     code: Code,
-}
-
-impl Default for Emitter {
-    fn default() -> Emitter {
-        Emitter { straight: Assembler::new(), layout: Layout::default(), code: Code::default() }
-    }
 }
 
 /// Where code will run, and how to find what lies outside it.
@@ -81,15 +76,15 @@ pub fn operands(row: &PackedRow, lag: [i32; 2], argument: impl Fn(u8) -> i64) ->
 
 impl Emitter {
     pub fn emit(&mut self, ops: &[Op], plan: &Plan, placement: Placement) -> &Code {
-        self.straight.ops.clear();
+        self.straight.clear();
         self.layout.start(plan.labels.len());
         self.code.steps.clear();
         for step in &plan.steps {
-            let start = self.straight.ops.len() as u32;
+            let start = self.straight.len() as u32;
             self.step(ops, plan, step, placement.align_loops);
-            self.code.steps.push(start..self.straight.ops.len() as u32);
+            self.code.steps.push(start..self.straight.len() as u32);
         }
-        self.layout.finish(&self.straight.ops, placement, &mut self.code);
+        self.layout.finish(&self.straight, placement, &mut self.code);
         &self.code
     }
 
@@ -104,13 +99,13 @@ impl Emitter {
             let innermost =
                 end.is_some_and(|end| !ops[step.at as usize + 1..end as usize].iter().any(is_loop));
             let kind = GapKind::Label { label: label as u32, aligned: innermost };
-            self.layout.push(Gap::new(self.straight.ops.len(), 0, number, kind));
+            self.layout.push(Gap::new(self.straight.len(), 0, number, kind));
         }
         for row in step.variant.instructions() {
             let argument = |index: u8| {
                 if step.adjustment == 0 { own[usize::from(index)].argument } else { step.adjustment.into() }
             };
-            let (operands, start) = (operands(row, step.lag, argument), self.straight.ops.len());
+            let (operands, start) = (operands(row, step.lag, argument), self.straight.len());
             table::encode(row.encoding, &operands, &mut self.straight);
             let target = match row.target {
                 NONE => continue,
@@ -121,7 +116,7 @@ impl Emitter {
                 index => Target::Entry(Entry::from_argument(argument(index))),
             };
             let kind = GapKind::Jump { encoding: row.encoding, operands, target };
-            self.layout.push(Gap::new(start, self.straight.ops.len() - start, number, kind));
+            self.layout.push(Gap::new(start, self.straight.len() - start, number, kind));
         }
     }
 }

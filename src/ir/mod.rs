@@ -142,9 +142,18 @@ pub struct Body {
     pub cold: usize,
     /// The size of the frame, where an operation's context has one.
     pub frame_cells: u32,
+    /// Where each block starts, and how often it runs for one call. Only optimised code has these.
+    pub frequencies: Vec<(u32, f32)>,
+    /// It counts its runs, and will be replaced if it matters.
+    pub is_provisional: bool,
 }
 
 impl Body {
+    pub fn frequency_at(&self, position: usize) -> Option<f32> {
+        let following = self.frequencies.partition_point(|&(start, _)| start as usize <= position);
+        Some(self.frequencies.get(following.checked_sub(1)?)?.1)
+    }
+
     /// A word's own operations, as they are.
     pub fn plain(ops: &[Op]) -> Body {
         let mut body = Body { ops: Vec::with_capacity(ops.len() * 2), ..Body::default() };

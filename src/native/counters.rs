@@ -65,7 +65,8 @@ impl Counters {
 
     /// A word's operations with counters, for the unit with this index. Without room it never gets hot.
     pub fn counting(&mut self, memory: &Memory, word: WordId, ops: &[Op], unit: usize, heat: u32) -> Body {
-        let mut body = Body { ops: Vec::with_capacity(2 * ops.len() + 1), ..Body::default() };
+        let mut body =
+            Body { ops: Vec::with_capacity(2 * ops.len() + 1), is_provisional: true, ..Body::default() };
         let mut add = |role: Role, beside: &Op, out: &mut Vec<Op>| {
             let address = memory.take(Area::Counters, COUNTER_BYTES).ok()?;
             let (prim, start) = match role {

@@ -3,13 +3,13 @@
 //! It takes the longest, then the cheapest, variant that fits the current state. Every label
 //! has the state of a canonical call, except those of a jump table, which need an empty cache.
 
-use super::Step;
 use super::matching::{Edge, Matches};
+use super::plan::Plan;
 use super::stretch::Stretches;
-use crate::table::{Bank, State};
+use crate::table::State;
 
-/// The steps and their cost.
-pub fn choose(matches: &Matches, stretches: &Stretches, entry: State) -> (Vec<Step>, f32) {
+/// Fills in the plan's steps and its cost.
+pub fn choose(matches: &Matches, stretches: &Stretches, entry: State, plan: &mut Plan) {
     let mut states = vec![matches.limits().canonical(); stretches.junctions];
     for stretch in stretches.list.iter().filter(|stretch| !stretch.falls_into_label) {
         if let Some(to) = stretch.to
@@ -19,7 +19,8 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State) -> (Vec<St
         }
     }
     states[0] = entry;
-    let (mut steps, mut cost) = (Vec::new(), 0.0);
+    (plan.cost, plan.pinned) = (0.0, 0);
+    let Plan { steps, cost, .. } = plan;
     for stretch in &stretches.list {
         let first = steps.len();
         let (mut position, mut state) =
@@ -39,25 +40,16 @@ pub fn choose(matches: &Matches, stretches: &Stretches, entry: State) -> (Vec<St
                 })
                 .min_by_key(|(start, edge)| {
                     let detour: u16 =
-                        transitions(matches, position, state, *start).map(|step| step.variant.cost).sum();
+                        matches.steps_between(position, state, *start).map(|step| step.variant.cost).sum();
                     (*start != state, u8::MAX - edge.length, detour + edge.variant.cost)
                 })
                 .expect("the spec checker proves every primitive reachable from every state");
-            steps.extend(transitions(matches, position, state, start));
+            steps.extend(matches.steps_between(position, state, start));
             let step = edge.step(position, start);
             (position, state) = (position + usize::from(edge.length), step.after);
             steps.push(step);
         }
-        steps.extend(transitions(matches, position, state, exit.unwrap_or(state)));
-        cost += steps[first..].iter().map(|step| f32::from(step.variant.cost)).sum::<f32>() * stretch.weight;
+        steps.extend(matches.steps_between(position, state, exit.unwrap_or(state)));
+        *cost += steps[first..].iter().map(|step| f32::from(step.variant.cost)).sum::<f32>() * stretch.weight;
     }
-    (steps, cost)
-}
-
-fn transitions(matches: &Matches, at: usize, mut state: State, to: State) -> impl Iterator<Item = Step> {
-    [Bank::Data, Bank::Float].into_iter().filter_map(move |bank| {
-        let step = matches.transition(bank, at, state, to.cached(bank))?;
-        state = step.after;
-        Some(step)
-    })
 }

@@ -4,110 +4,34 @@
 //! into theirs, and parallel stretches are added. Where no junction is that simple, one is pinned
 //! to the state that looks best from there.
 
+use super::costs::{CostMatrix, Costs, FAR, add, cheapest, column, least_row, sum, transpose};
 use smallvec::SmallVec;
-use wide::f32x4;
-
-pub type Vector<const N: usize> = [f32; N];
-pub type Matrix<const N: usize> = [Vector<N>; N];
 
 struct Junction<const N: usize> {
-    costs: Vector<N>,
+    costs: Costs<N>,
     links: SmallVec<[u32; 4]>,
     degree: u32,
     removed: bool,
     state: usize,
 }
 
-struct Link<const N: usize> {
+struct JunctionLink<const N: usize> {
     ends: [usize; 2],
     /// By the state of the first end, then of the second.
-    costs: Matrix<N>,
+    costs: CostMatrix<N>,
     removed: bool,
 }
 
 #[derive(Default)]
-pub struct Graph<const N: usize> {
+pub struct JunctionGraph<const N: usize> {
     junctions: Vec<Junction<N>>,
-    links: Vec<Link<N>>,
+    links: Vec<JunctionLink<N>>,
     simple: Vec<usize>,
     removals: Vec<usize>,
 }
 
-#[inline(always)]
-fn lanes<const N: usize>(vector: &Vector<N>) -> impl Iterator<Item = f32x4> {
-    vector.as_chunks().0.iter().map(|&chunk| f32x4::from(chunk))
-}
-
-/// `f32x4::splat` is a loop in a build that favours size.
-#[inline(always)]
-pub fn spread(value: f32) -> f32x4 {
-    f32x4::from([value, value, value, value])
-}
-
-/// Lowers each of `best` to `cost` plus the same lane of `rest`.
-#[inline(always)]
-pub fn relax<const N: usize>(best: &mut Vector<N>, cost: f32, rest: &Vector<N>) {
-    for (best, rest) in best.as_chunks_mut().0.iter_mut().zip(lanes(rest)) {
-        *best = f32x4::from(*best).fast_min(spread(cost) + rest).to_array();
-    }
-}
-
-#[inline(always)]
-pub fn scale<const N: usize>(vector: &mut Vector<N>, factor: f32) {
-    vector
-        .as_chunks_mut()
-        .0
-        .iter_mut()
-        .for_each(|chunk| *chunk = (f32x4::from(*chunk) * spread(factor)).to_array());
-}
-
-#[inline(always)]
-fn add<const N: usize>(total: &mut Vector<N>, more: &Vector<N>) {
-    for (total, more) in total.as_chunks_mut().0.iter_mut().zip(lanes(more)) {
-        *total = (f32x4::from(*total) + more).to_array();
-    }
-}
-
-#[inline(always)]
-fn sum<const N: usize>(a: &Vector<N>, b: &Vector<N>) -> Vector<N> {
-    let mut total = *a;
-    add(&mut total, b);
-    total
-}
-
-#[inline(always)]
-pub fn column<const N: usize>(matrix: &Matrix<N>, index: usize) -> Vector<N> {
-    let mut column = [0.0; N];
-    column.iter_mut().zip(matrix).for_each(|(cell, row)| *cell = row[index]);
-    column
-}
-
-fn transpose<const N: usize>(matrix: &Matrix<N>) -> Matrix<N> {
-    let mut transposed = *matrix;
-    for (row, quarter) in (0..N).step_by(4).flat_map(|row| (0..N / 4).map(move |quarter| (row, quarter))) {
-        let read = |offset: usize| f32x4::from(matrix[row + offset].as_chunks().0[quarter]);
-        for (offset, lanes) in f32x4::transpose([read(0), read(1), read(2), read(3)]).into_iter().enumerate()
-        {
-            transposed[4 * quarter + offset].as_chunks_mut().0[row / 4] = lanes.to_array();
-        }
-    }
-    transposed
-}
-
-/// The least, over all rows, of the row plus its weight.
-#[inline(always)]
-fn least_row<const N: usize>(weights: &Vector<N>, rows: &Matrix<N>) -> Vector<N> {
-    let mut least = [f32::INFINITY; N];
-    weights.iter().zip(rows).for_each(|(&weight, row)| relax(&mut least, weight, row));
-    least
-}
-
-fn cheapest<const N: usize>(costs: &Vector<N>) -> usize {
-    (1..N).fold(0, |best, state| if costs[state] < costs[best] { state } else { best })
-}
-
-impl<const N: usize> Graph<N> {
-    pub fn reset(&mut self, junctions: usize, costs: Vector<N>) {
+impl<const N: usize> JunctionGraph<N> {
+    pub fn reset(&mut self, junctions: usize, costs: Costs<N>) {
         self.junctions.clear();
         self.links.clear();
         self.junctions.resize_with(junctions, || Junction {
@@ -123,11 +47,11 @@ impl<const N: usize> Graph<N> {
         self.junctions[junction].state
     }
 
-    pub fn add_costs(&mut self, junction: usize, costs: &Vector<N>) {
+    pub fn add_costs(&mut self, junction: usize, costs: &Costs<N>) {
         add(&mut self.junctions[junction].costs, costs);
     }
 
-    pub fn connect(&mut self, from: usize, to: usize, costs: Matrix<N>) {
+    pub fn connect(&mut self, from: usize, to: usize, costs: CostMatrix<N>) {
         if from == to {
             return self.add_costs(from, &std::array::from_fn(|state| costs[state][state]));
         }
@@ -146,7 +70,7 @@ impl<const N: usize> Graph<N> {
             self.junctions[end].links.push(self.links.len() as u32);
             self.junctions[end].degree += 1;
         }
-        self.links.push(Link { ends: [from, to], costs, removed: false });
+        self.links.push(JunctionLink { ends: [from, to], costs, removed: false });
     }
 
     fn prune(&mut self, junction: usize) {
@@ -154,8 +78,8 @@ impl<const N: usize> Graph<N> {
     }
 
     /// The other end of a link, and its costs by this junction's state, then the other's.
-    fn seen_from(&self, junction: usize, link: u32) -> (usize, Matrix<N>) {
-        let Link { ends, costs, .. } = &self.links[link as usize];
+    fn seen_from(&self, junction: usize, link: u32) -> (usize, CostMatrix<N>) {
+        let JunctionLink { ends, costs, .. } = &self.links[link as usize];
         if ends[0] == junction { (ends[1], *costs) } else { (ends[0], transpose(costs)) }
     }
 
@@ -180,7 +104,7 @@ impl<const N: usize> Graph<N> {
             let junction = self.removals[index];
             let Junction { costs, links, .. } = &self.junctions[junction];
             let total = links.iter().fold(*costs, |total, &link| {
-                let Link { ends: [from, to], costs, .. } = &self.links[link as usize];
+                let JunctionLink { ends: [from, to], costs, .. } = &self.links[link as usize];
                 sum(
                     &total,
                     &if *from == junction {
@@ -195,7 +119,7 @@ impl<const N: usize> Graph<N> {
         pinned
     }
 
-    fn unlink(&mut self, junction: usize, link: u32) -> (usize, Matrix<N>) {
+    fn unlink(&mut self, junction: usize, link: u32) -> (usize, CostMatrix<N>) {
         let (other, costs) = self.seen_from(junction, link);
         self.links[link as usize].removed = true;
         self.junctions[junction].degree -= 1;
@@ -234,8 +158,7 @@ impl<const N: usize> Graph<N> {
             sum(&total, &least_row(&self.junctions[other].costs, &transpose(&costs)))
         });
         let state = cheapest(&outlook);
-        self.junctions[junction].costs =
-            std::array::from_fn(|each| if each == state { 0.0 } else { f32::INFINITY });
+        self.junctions[junction].costs = std::array::from_fn(|each| if each == state { 0.0 } else { FAR });
         for link in links {
             let (other, costs) = self.unlink(junction, link);
             self.add_costs(other, &costs[state]);

@@ -2,13 +2,12 @@
 //!
 //! A program uses few patterns many times, so what the limits leave of each is worked out once.
 
-use super::{Limits, Step, Unsupported};
+use super::costs::FAR;
+use super::plan::{Limits, Step, Unsupported};
 use crate::ir::Op;
-use crate::table::{self, Argument, Bank, Pattern, Prim, State, Trie, Variant};
+use crate::table::{self, Argument, BANKS, Bank, Pattern, Prim, State, Trie, Variant};
 use foldhash::HashMap;
-
-pub const FAR: f32 = f32::INFINITY;
-const FOLLOWED_BITS: u32 = 11;
+use std::ops::Range;
 
 /// A variant that can start at some operation, or a transition.
 #[derive(Clone, Copy, Debug)]
@@ -29,25 +28,45 @@ impl Edge {
         (state.0 & self.mask == self.before).then_some(State(state.0 & !self.mask | self.after))
     }
 
+    /// Each state that it starts from, with the one that it leads to.
+    pub fn passages(&self) -> impl Iterator<Item = (State, State)> {
+        let (untouched, count) = match only_bank(self.mask) {
+            Some(Bank::Data) => (Bank::Float, 4),
+            Some(Bank::Float) => (Bank::Data, 4),
+            None => (Bank::Data, 1),
+        };
+        (0..count).map(move |cached| {
+            let passing = State(0).with(untouched, cached).0;
+            (State(self.before | passing), State(self.after | passing))
+        })
+    }
+
+    #[inline(always)]
     pub fn step(&self, at: usize, before: State) -> Step {
         let after = State(before.0 & !self.mask | self.after);
-        Step { variant: self.variant, at: at as u32, before, after, ..Step::default() }
+        Step { variant: self.variant, at: at as u32, length: self.length, before, after, ..Step::default() }
     }
+}
+
+/// The bank whose bits a mask of states has; none if it has both.
+fn only_bank(mask: u8) -> Option<Bank> {
+    BANKS.into_iter().find(|&bank| State(mask).with(bank, 0) == State(0))
 }
 
 /// By the number of items of one bank that are cached before, then after.
 pub type Square<T> = [[T; 4]; 4];
 
 /// The usable variants of one pattern.
-pub struct Choice {
-    pub edges: Box<[Edge]>,
+pub struct PatternChoice {
+    /// The cheapest variant between two states of its bank, with the transition that it needs before
+    /// it. Where it changes both banks, this is of the data bank with no float cached.
+    pub costs: Square<f32>,
+    /// Those variants, as indices among its edges.
+    best: Square<u8>,
+    edges: Range<u32>,
     pub length: usize,
     /// The bank whose state it changes; none if both.
     pub bank: Option<Bank>,
-    /// The cheapest variant between two states of that bank, with the transition that it needs
-    /// before it. For both banks, this is of the data bank with no float cached.
-    pub costs: Square<f32>,
-    pub best: Square<u8>,
 }
 
 #[derive(Default)]
@@ -55,16 +74,15 @@ pub struct Matches {
     limits: Option<Limits>,
     /// As bits, the states that the limits allow.
     allowed: u16,
-    transitions: [Vec<Edge>; 2],
+    edges: Vec<Edge>,
+    transitions: [Range<u32>; 2],
     transition_costs: [Square<f32>; 2],
-    choices: Vec<Choice>,
+    choices: Vec<PatternChoice>,
     /// One more than the index of each pattern's choice; by shared homes too, where it has any.
     plain: Vec<u32>,
     sharing: HashMap<(u16, u16), u32>,
 
-    /// Recent steps through the trie, whose search would otherwise take a third of the time.
-    followed: Vec<(u32, Option<Trie>)>,
-
+    /// The choices of the current body, and where those of each operation start.
     found: Vec<u32>,
     starts: Vec<u32>,
     uses_floats: bool,
@@ -73,32 +91,61 @@ pub struct Matches {
 impl Matches {
     /// The longest comes last.
     #[inline(always)]
-    pub fn choices_at(&self, position: usize) -> impl DoubleEndedIterator<Item = &Choice> + Clone {
+    pub fn choices_at(&self, position: usize) -> impl DoubleEndedIterator<Item = &PatternChoice> + Clone {
         let found = &self.found[self.starts[position] as usize..self.starts[position + 1] as usize];
         found.iter().map(|&choice| &self.choices[choice as usize])
     }
 
+    #[inline(always)]
+    pub fn edges(&self, choice: &PatternChoice) -> &[Edge] {
+        self.edges_in(&choice.edges)
+    }
+
+    fn edges_in(&self, range: &Range<u32>) -> &[Edge] {
+        &self.edges[range.start as usize..range.end as usize]
+    }
+
+    /// The variant behind one of a choice's `costs`.
+    #[inline(always)]
+    pub fn best_edge(&self, choice: &PatternChoice, before: u8, after: u8) -> &Edge {
+        &self.edges
+            [choice.edges.start as usize + usize::from(choice.best[usize::from(before)][usize::from(after)])]
+    }
+
     pub fn at(&self, position: usize) -> impl Iterator<Item = &Edge> + Clone {
-        let edges = self.choices_at(position).flat_map(|choice| &choice.edges);
+        let edges = self.choices_at(position).flat_map(|choice| self.edges(choice));
         edges.filter(|edge| self.allows(State(edge.before)) && self.allows(State(edge.after)))
     }
 
     /// The spills and reloads of one bank, which can stand before any operation.
     pub fn transitions(&self, bank: Bank) -> &[Edge] {
-        &self.transitions[bank as usize]
+        self.edges_in(&self.transitions[bank])
     }
 
-    pub fn transition_costs(&self, bank: Bank) -> &Square<f32> {
-        &self.transition_costs[bank as usize]
-    }
-
-    /// The step that takes one bank of `state` to `cached` items, unless it is there.
     #[inline(always)]
-    pub fn transition(&self, bank: Bank, at: usize, state: State, cached: u8) -> Option<Step> {
-        let leads_there =
-            |edge: &&Edge| edge.follow(state).is_some() && State(edge.after).cached(bank) == cached;
-        (state.cached(bank) != cached)
-            .then(|| Some(self.transitions(bank).iter().find(leads_there)?.step(at, state)))?
+    pub fn transition_costs(&self, bank: Bank) -> &Square<f32> {
+        &self.transition_costs[bank]
+    }
+
+    /// The cost of the spills and reloads from one state to another.
+    pub fn cost_between(&self, from: State, to: State) -> f32 {
+        let within =
+            |bank| self.transition_costs[bank][usize::from(from.cached(bank))][usize::from(to.cached(bank))];
+        within(Bank::Data) + within(Bank::Float)
+    }
+
+    /// Those spills and reloads, standing before the operation `at`.
+    pub fn steps_between(&self, at: usize, mut state: State, to: State) -> impl Iterator<Item = Step> {
+        BANKS.into_iter().filter_map(move |bank| {
+            let next = state.with(bank, to.cached(bank));
+            if next == state {
+                return None;
+            }
+            let step =
+                self.transitions(bank).iter().find(|edge| edge.follow(state) == Some(next))?.step(at, state);
+            state = next;
+            Some(step)
+        })
     }
 
     /// Whether the limits allow a state, and the current body has a use for it.
@@ -119,17 +166,24 @@ impl Matches {
             self.set_limits(limits);
         }
         self.found.clear();
+        self.found.reserve(2 * ops.len());
         self.starts.clear();
+        self.starts.reserve(ops.len() + 1);
         self.uses_floats = false;
         for (start, first) in ops.iter().enumerate() {
-            self.starts.push(self.found.len() as u32);
+            let found_before = self.found.len();
+            self.starts.push(found_before as u32);
             self.uses_floats |= first.prim.uses_floats();
             let mut node = Trie::starting_with(first.prim);
-            if !self.add_patterns(node, &ops[start..=start]) {
+            self.add_patterns(node, &ops[start..=start]);
+            if self.found.len() == found_before {
                 return Err(Unsupported(first.prim));
             }
-            for end in start + 1..if limits.superinstructions { ops.len() } else { 0 } {
-                let Some(next) = self.follow(node, ops[end].prim) else { break };
+            if !limits.superinstructions {
+                continue;
+            }
+            for end in start + 1..ops.len() {
+                let Some(next) = node.followed_by(ops[end].prim) else { break };
                 node = next;
                 self.add_patterns(node, &ops[start..=end]);
             }
@@ -138,116 +192,104 @@ impl Matches {
         Ok(())
     }
 
-    #[inline(always)]
-    fn follow(&mut self, node: Trie, prim: Prim) -> Option<Trie> {
-        let key = u32::from(node.number()) << 16 | u32::from(prim.number());
-        let recent = &mut self.followed[(key.wrapping_mul(0x9E37_79B1) >> (32 - FOLLOWED_BITS)) as usize];
-        if recent.0 != key {
-            *recent = (key, node.followed_by(prim));
-        }
-        recent.1
-    }
-
+    #[cold]
     fn set_limits(&mut self, limits: Limits) {
-        let within = |state: &u8| {
-            [Bank::Data, Bank::Float].iter().all(|&bank| State(*state).cached(bank) <= limits.max_cached)
-        };
-        let allowed = (0..16).filter(within).map(|state| 1 << state).sum();
-        *self = Matches {
-            limits: Some(limits),
-            allowed,
-            plain: vec![0; Pattern::all().len()],
-            followed: vec![(u32::MAX, None); 1 << FOLLOWED_BITS],
-            ..Matches::default()
-        };
-        for bank in [Bank::Data, Bank::Float] {
-            let edges = self.usable_edges(Pattern::transitions(bank), 0);
-            let mut costs: Square<f32> =
-                std::array::from_fn(|from| std::array::from_fn(|to| if from == to { 0.0 } else { FAR }));
-            edges.iter().for_each(|edge| {
-                costs[usize::from(State(edge.before).cached(bank))]
-                    [usize::from(State(edge.after).cached(bank))] = edge.cost
-            });
-            (self.transitions[bank as usize], self.transition_costs[bank as usize]) = (edges.into(), costs);
+        *self = Matches { limits: Some(limits), plain: vec![0; Pattern::all().len()], ..Matches::default() };
+        for state in (0..16).map(State) {
+            if BANKS.iter().all(|&bank| state.cached(bank) <= limits.max_cached) {
+                self.allowed |= 1 << state.0;
+            }
+        }
+        for bank in BANKS {
+            self.transitions[bank] = self.add_usable_edges(Pattern::transitions(bank), 0);
+            let mut costs = [[FAR; 4]; 4];
+            for (cached, row) in costs.iter_mut().enumerate() {
+                row[cached] = 0.0;
+            }
+            for edge in self.transitions(bank) {
+                let [before, after] = [edge.before, edge.after].map(|state| State(state).cached(bank));
+                costs[usize::from(before)][usize::from(after)] = edge.cost;
+            }
+            self.transition_costs[bank] = costs;
         }
     }
 
+    /// Notes the patterns of `node` that allow the arguments of `ops`.
     #[inline(always)]
-    fn add_patterns(&mut self, node: Trie, ops: &[Op]) -> bool {
-        let before = self.found.len();
+    fn add_patterns(&mut self, node: Trie, ops: &[Op]) {
         for pattern in node.patterns() {
             if !arguments_fit(pattern, ops) {
                 continue;
             }
             let shared = homes_shared_with_result(ops);
-            let known = if shared == 0 {
-                self.plain[pattern.index()]
-            } else {
-                self.sharing.get(&(pattern.index() as u16, shared)).map_or(0, |&known| known)
+            let known = match shared {
+                0 => self.plain[pattern.index()],
+                _ => self.sharing.get(&(pattern.index() as u16, shared)).copied().unwrap_or(0),
             };
-            let choice = known.checked_sub(1).unwrap_or_else(|| self.add_choice(pattern, shared));
+            let choice = if known == 0 { self.add_choice(pattern, shared) } else { known - 1 };
             if !self.choices[choice as usize].edges.is_empty() {
                 self.found.push(choice);
             }
         }
-        self.found.len() > before
     }
 
     #[cold]
     fn add_choice(&mut self, pattern: Pattern, shared_homes: u16) -> u32 {
-        let bank = [(0b0011, Bank::Data), (0b1100, Bank::Float)]
-            .iter()
-            .find(|each| each.0 == pattern.state_mask)
-            .map(|each| each.1);
-        let edges = self.usable_edges(pattern, shared_homes);
-        let mut choice =
-            Choice { edges, length: pattern.length(), bank, costs: [[FAR; 4]; 4], best: [[0; 4]; 4] };
-        let bank = bank.unwrap_or(Bank::Data);
-        for (index, edge) in
-            (0..).zip(&choice.edges).filter(|(_, edge)| bank == Bank::Float || edge.before | edge.after < 4)
-        {
+        let mut choice = PatternChoice {
+            costs: [[FAR; 4]; 4],
+            best: [[0; 4]; 4],
+            edges: self.add_usable_edges(pattern, shared_homes),
+            length: pattern.length(),
+            bank: only_bank(pattern.state_mask),
+        };
+        let bank = choice.bank.unwrap_or(Bank::Data);
+        for (index, edge) in self.edges_in(&choice.edges).iter().enumerate() {
+            if bank == Bank::Data && State(edge.before | edge.after).cached(Bank::Float) != 0 {
+                continue;
+            }
             let [before, after] =
                 [edge.before, edge.after].map(|state| usize::from(State(state).cached(bank)));
             for from in 0..4 {
-                let (cost, least) =
-                    (self.transition_costs(bank)[from][before] + edge.cost, &mut choice.costs[from][after]);
+                let cost = self.transition_costs[bank][from][before] + edge.cost;
+                let least = &mut choice.costs[from][after];
+                // Of equal ways, the one without a transition wins.
                 if cost < *least || (cost == *least && from == before) {
-                    (*least, choice.best[from][after]) = (cost, index);
+                    (*least, choice.best[from][after]) = (cost, index as u8);
                 }
             }
         }
         self.choices.push(choice);
-        let known = if shared_homes == 0 {
-            &mut self.plain[pattern.index()]
-        } else {
-            self.sharing.entry((pattern.index() as u16, shared_homes)).or_default()
-        };
-        *known = self.choices.len() as u32;
-        *known - 1
+        let known = self.choices.len() as u32;
+        match shared_homes {
+            0 => self.plain[pattern.index()] = known,
+            _ => drop(self.sharing.insert((pattern.index() as u16, shared_homes), known)),
+        }
+        known - 1
     }
 
-    fn usable_edges(&self, pattern: Pattern, shared_homes: u16) -> Box<[Edge]> {
-        let (limits, table::packed::PackedPattern { tokens: length, state_mask: mask, canonical, .. }) =
-            (self.limits(), *pattern);
-        let afters = if canonical == 0 { self.allowed } else { 1 << limits.canonical().0 };
-        let usable = pattern.variants().filter(|(_, row)| {
-            let in_limits = self.allowed >> row.before & afters >> row.after & 1 == 1;
-            let homes_fit = shared_homes & (row.same_home | row.other_home) == row.same_home;
-            in_limits
-                && homes_fit
-                && (row.features == 0
-                    || row.features & table::features() & !limits.avoided_features == row.features)
-        });
-        usable
-            .map(|(variant, row)| Edge {
-                variant,
-                cost: row.cost.into(),
-                length,
-                before: row.before,
-                after: row.after,
-                mask,
-            })
-            .collect()
+    /// Adds the pattern's variants that the limits, the homes and this processor allow.
+    fn add_usable_edges(&mut self, pattern: Pattern, shared_homes: u16) -> Range<u32> {
+        let (limits, first) = (self.limits(), self.edges.len() as u32);
+        let allowed_after = if pattern.canonical == 0 { self.allowed } else { 1 << limits.canonical().0 };
+        for (variant, shape) in pattern.variants() {
+            let in_limits = self.allowed >> shape.before & allowed_after >> shape.after & 1 == 1;
+            let homes_fit = shared_homes & (shape.same_home | shape.other_home) == shape.same_home;
+            // Asking the processor for its features takes time, so only code that could use one does.
+            let runs_here = || {
+                shape.features == 0 || shape.features & (!table::features() | limits.avoided_features) == 0
+            };
+            if in_limits && homes_fit && runs_here() {
+                self.edges.push(Edge {
+                    variant,
+                    cost: shape.cost.into(),
+                    length: pattern.tokens,
+                    before: shape.before,
+                    after: shape.after,
+                    mask: pattern.state_mask,
+                });
+            }
+        }
+        first..self.edges.len() as u32
     }
 }
 
@@ -274,9 +316,11 @@ fn homes_shared_with_result(ops: &[Op]) -> u16 {
         Prim::FLOAT_HOME_STORE => Argument::FloatHome,
         _ => return 0,
     };
-    let shared = earlier
-        .iter()
-        .enumerate()
-        .filter(|(_, op)| op.argument == last.argument && op.prim.traits.argument == kind);
-    shared.map(|(index, _)| 1 << index).sum()
+    let mut shared = 0;
+    for (index, op) in earlier.iter().enumerate() {
+        if op.argument == last.argument && op.prim.traits.argument == kind {
+            shared |= 1 << index;
+        }
+    }
+    shared
 }

@@ -1,269 +1,109 @@
-//! The shortest-path search, where junctions can have the first `EXITS` states.
+//! The shortest path through a whole body, in three steps:
 //!
-//! Each stretch is swept backward once, for all exit states at a time. When the junctions have
-//! their states, a forward walk reads the path off the same distances. A stretch is searched over
-//! the four states of the data cache, and over all sixteen only if floats can be cached in it.
+//! 1. `sweep` measures each stretch, from every state at its start to every state at its end.
+//! 2. `labels` chooses the states where stretches meet, so that their weighted sum is least.
+//! 3. `sweep` walks through each stretch between the two states that it was given.
+//!
+//! ```text
+//! : f   dup if  1+  then  2* ;        entry ── dup 0branch ──▶ L0 ── 2* exit ──▶
+//!                                                           ↺ 1+
+//! ```
+//!
+//! Here the branch, its fall-through and its target share the junction L0, since nothing can run
+//! between them. If `1+` is cheapest with two cells cached, all three stretches must pay for that.
+//!
+//! A junction can have the first `EXITS` states: 4 if floats are in memory there, and otherwise 16.
 
-use super::Step;
-use super::labels::{Graph, Vector, column, relax, scale, spread};
-use super::matching::{Choice, Edge, FAR, Matches, Square};
+use super::costs::{CostMatrix, Costs, FAR, column};
+use super::labels::JunctionGraph;
+use super::matching::Matches;
+use super::plan::{Plan, Step};
 use super::stretch::{Stretch, Stretches};
-use crate::table::{Bank, State};
-use wide::f32x4;
+use super::sweep::{ALL_STATES, BANK_STATES, Sweep};
+use crate::table::State;
 
-/// A longer body is swept twice, which takes less than the memory for all its distances would.
+/// A longer body is measured twice, which takes less than the memory for all its distances would.
 const LONGEST_KEPT: usize = 4096;
 
 #[derive(Default)]
 pub struct Search<const EXITS: usize> {
-    /// For each position of each stretch, from its end to its start, and each state there.
-    distances: Vec<Vector<EXITS>>,
-    graph: Graph<EXITS>,
-    steps: Vec<Step>,
-}
-
-/// Applies the costs of one bank in every state of the other.
-#[inline(always)]
-fn relax_bank<const STATES: usize, const EXITS: usize>(
-    best: &mut [Vector<EXITS>; STATES],
-    bank: Bank,
-    costs: &Square<f32>,
-    rest: &[Vector<EXITS>; STATES],
-) {
-    let (own, other) = if bank == Bank::Data || STATES == 4 { (1, 4) } else { (4, 1) };
-    for passing in 0..STATES / 4 {
-        let first = passing * other;
-        for quarter in 0..EXITS / 4 {
-            // Written out, since the build favours size and would not unroll it.
-            let a = f32x4::from(rest[first % STATES].as_chunks().0[quarter]);
-            let b = f32x4::from(rest[(first + own) % STATES].as_chunks().0[quarter]);
-            let c = f32x4::from(rest[(first + 2 * own) % STATES].as_chunks().0[quarter]);
-            let d = f32x4::from(rest[(first + 3 * own) % STATES].as_chunks().0[quarter]);
-            for (from, costs) in costs.iter().enumerate() {
-                let least = (a + spread(costs[0]))
-                    .fast_min(b + spread(costs[1]))
-                    .fast_min((c + spread(costs[2])).fast_min(d + spread(costs[3])));
-                let best = &mut best[(first + from * own) % STATES].as_chunks_mut().0[quarter];
-                *best = least.fast_min(f32x4::from(*best)).to_array();
-            }
-        }
-    }
-}
-
-/// One stretch, searched over `STATES` states.
-struct Sweep<'a, const STATES: usize> {
-    matches: &'a Matches,
-    stretch: &'a Stretch,
+    /// Those of one stretch after another.
+    distances: Vec<Costs<EXITS>>,
+    junctions: JunctionGraph<EXITS>,
 }
 
 impl<const EXITS: usize> Search<EXITS> {
-    /// Hands over the cheapest steps, a stretch at a time. Gives their cost and the number of labels pinned.
-    pub fn choose(
-        &mut self,
-        matches: &Matches,
-        stretches: &Stretches,
-        entry: State,
-        take: &mut dyn FnMut(&[Step]),
-    ) -> (f32, usize) {
-        let only = |allowed: &dyn Fn(State) -> bool| {
-            std::array::from_fn(|state| if allowed(State(state as u8)) { 0.0 } else { FAR })
-        };
-        self.graph.reset(stretches.junctions, only(&|state| matches.allows(state)));
-        self.graph.add_costs(0, &only(&|state| state == entry));
-        let keeps_all = stretches.list.last().is_some_and(|last| last.ops.end <= LONGEST_KEPT);
+    /// Fills in the plan's steps, its cost, and the number of labels pinned.
+    pub fn choose(&mut self, matches: &Matches, stretches: &Stretches, entry: State, plan: &mut Plan) {
+        let keeps_distances = stretches.list.last().is_some_and(|last| last.ops.end <= LONGEST_KEPT);
         self.distances.clear();
+        self.junctions.reset(stretches.junctions, free_where(|state| matches.allows(state)));
+        self.junctions.add_costs(0, &free_where(|state| state == entry));
         for stretch in &stretches.list {
-            let start = self.sweep(matches, stretch, keeps_all);
-            let mut whole: [_; EXITS] = *start.first_chunk().expect("there are as many states as exits");
-            whole.iter_mut().for_each(|row| scale(row, stretch.weight));
-            match stretch.to {
-                Some(to) => self.graph.connect(stretch.from, to, whole),
-                None => self.graph.add_costs(stretch.from, &column(&whole, 0)),
+            if !keeps_distances {
+                self.distances.clear();
             }
+            self.measure(matches, stretch);
+            self.add_to_junctions(stretch);
         }
-        let pinned = self.graph.solve();
-        let (mut cost, mut first) = (0.0, 0);
+
+        plan.pinned = self.junctions.solve();
+
+        plan.cost = 0.0;
+        let mut first = 0;
         for stretch in &stretches.list {
-            if !keeps_all {
-                self.sweep(matches, stretch, false);
+            if !keeps_distances {
+                self.distances.clear();
+                self.measure(matches, stretch);
                 first = 0;
             }
-            let ends = (
-                State(self.graph.state(stretch.from) as u8),
-                stretch.to.map_or(0, |to| self.graph.state(to)),
-            );
-            let (mut distances, steps) = (&self.distances[first..], &mut self.steps);
-            let own = match Self::is_wide(stretch) {
-                true => Sweep::<16> { matches, stretch }.walk(&mut distances, ends, steps),
-                false => Sweep::<4> { matches, stretch }.walk(&mut distances, ends, steps),
-            };
-            (cost, first) = (cost + own * stretch.weight, self.distances.len() - distances.len());
-            take(steps);
-            steps.clear();
+            let count = (stretch.ops.len() + 1) * Self::states_in(stretch);
+            let distances = &self.distances[first..first + count];
+            plan.cost += stretch.weight * self.walk(matches, stretch, distances, &mut plan.steps);
+            first += count;
         }
-        (cost, pinned)
     }
 
-    fn is_wide(stretch: &Stretch) -> bool {
-        EXITS > 4 || stretch.uses_floats
+    /// Within a stretch floats can be cached, even where they cannot be at its ends.
+    fn states_in(stretch: &Stretch) -> usize {
+        if stretch.uses_floats { ALL_STATES } else { EXITS }
     }
 
-    /// Gives the distances from the stretch's start.
-    fn sweep(&mut self, matches: &Matches, stretch: &Stretch, keeps_earlier: bool) -> &[Vector<EXITS>] {
-        self.distances.truncate(if keeps_earlier { usize::MAX } else { 0 });
-        let states = match Self::is_wide(stretch) {
-            true => Sweep::<16> { matches, stretch }.sweep(&mut self.distances),
-            false => Sweep::<4> { matches, stretch }.sweep(&mut self.distances),
-        };
-        &self.distances[self.distances.len() - states..]
-    }
-}
-
-impl<const STATES: usize> Sweep<'_, STATES> {
-    /// The bank by whose square a choice at `position` can be priced, leaving the other's transitions
-    /// for later. After a stretch's last branch there is no later.
-    #[inline(always)]
-    fn square_bank(&self, choice: &Choice, position: usize) -> Option<Bank> {
-        let is_last = position + choice.length == self.stretch.ops.end && !self.stretch.falls_into_label;
-        if STATES == 4 { Some(Bank::Data) } else { choice.bank.filter(|_| !is_last) }
-    }
-
-    #[inline(always)]
-    fn with_transitions<const EXITS: usize>(
-        &self,
-        mut rest: [Vector<EXITS>; STATES],
-    ) -> [Vector<EXITS>; STATES] {
-        for &bank in &[Bank::Data, Bank::Float][..1 + usize::from(STATES > 4)] {
-            let without = rest;
-            relax_bank(&mut rest, bank, self.matches.transition_costs(bank), &without);
+    fn measure(&mut self, matches: &Matches, stretch: &Stretch) {
+        match Self::states_in(stretch) {
+            ALL_STATES => Sweep::<ALL_STATES, EXITS> { matches, stretch }.measure(&mut self.distances),
+            _ => Sweep::<BANK_STATES, EXITS> { matches, stretch }.measure(&mut self.distances),
         }
-        rest
     }
 
-    /// Pushes the stretch's distances, and gives the number of states.
-    fn sweep<const EXITS: usize>(&self, distances: &mut Vec<Vector<EXITS>>) -> usize {
-        let Sweep { matches, stretch } = *self;
-        let mut end = [[FAR; EXITS]; STATES];
+    /// Adds the stretch that was measured last. The distances from its start come last.
+    fn add_to_junctions(&mut self, stretch: &Stretch) {
+        let from_start = &self.distances[self.distances.len() - Self::states_in(stretch)..][..EXITS];
+        let costs: CostMatrix<EXITS> =
+            std::array::from_fn(|state| from_start[state].map(|cost| cost * stretch.weight));
         match stretch.to {
-            Some(_) => end.iter_mut().enumerate().take(EXITS).for_each(|(state, exits)| exits[state] = 0.0),
-            None => end.iter_mut().for_each(|exits| exits[0] = 0.0),
+            Some(to) => self.junctions.connect(stretch.from, to, costs),
+            None => self.junctions.add_costs(stretch.from, &column(&costs, 0)),
         }
-        distances.reserve((stretch.ops.len() + 1) * STATES);
-        distances.extend_from_slice(&if stretch.falls_into_label { self.with_transitions(end) } else { end });
-        for position in stretch.ops.clone().rev() {
-            let mut best = [[FAR; EXITS]; STATES];
-            let mut untransitioned = None;
-            for choice in matches.choices_at(position) {
-                let rest = distances[distances.len() - choice.length * STATES..]
-                    .first_chunk()
-                    .expect("it lies within the stretch");
-                match self.square_bank(choice, position) {
-                    Some(bank) => relax_bank(&mut best, bank, &choice.costs, rest),
-                    None => {
-                        let direct = untransitioned.get_or_insert([[FAR; EXITS]; STATES]);
-                        for (state, next, edge) in choice.edges.iter().flat_map(passages) {
-                            relax(&mut direct[state % STATES], edge.cost, &rest[next % STATES]);
-                        }
-                    }
-                }
-            }
-            if let Some(direct) = untransitioned {
-                best.iter_mut()
-                    .zip(&self.with_transitions(direct))
-                    .for_each(|(best, other)| relax(best, 0.0, other));
-            }
-            distances.extend_from_slice(&best);
-        }
-        STATES
     }
 
-    /// Takes the stretch's distances off the front of `all`, appends its steps and gives their cost.
-    fn walk<const EXITS: usize>(
+    fn walk(
         &self,
-        all: &mut &[Vector<EXITS>],
-        (mut state, exit): (State, usize),
+        matches: &Matches,
+        stretch: &Stretch,
+        distances: &[Costs<EXITS>],
         steps: &mut Vec<Step>,
     ) -> f32 {
-        let (matches, std::ops::Range { start: mut position, end }) =
-            (self.matches, self.stretch.ops.clone());
-        let distances = all.split_off(..(end - position + 1) * STATES).expect("the sweep pushed them");
-        let distance = |position: usize, state: u8| {
-            distances[(end - position) * STATES + usize::from(state)][exit % EXITS]
-        };
-        let whole = distance(position, state.0);
-        if self.stretch.labelled {
-            let cached = usize::from(state.cached(Bank::Data));
-            for label in matches.choices_at(position - 1) {
-                steps.push(label.edges[usize::from(label.best[cached][cached])].step(position - 1, state));
-            }
-        }
-        while position < end {
-            // Of equal choices the longest wins.
-            let mut best: (f32, Option<(&Edge, u8)>) = (FAR, None);
-            for choice in matches.choices_at(position).rev() {
-                let mut consider = |cost: f32, edge, start: u8| {
-                    best = if cost < best.0 { (cost, Some((edge, start))) } else { best }
-                };
-                if let Some(bank) = self.square_bank(choice, position) {
-                    let (from, shift) = (usize::from(state.cached(bank)), 2 * bank as u8);
-                    let (mut least, mut to) = (FAR, 0);
-                    for (after, own) in (0..).zip(choice.costs[from]) {
-                        let cost = own
-                            + distance(position + choice.length, state.0 & !(3 << shift) | after << shift);
-                        (least, to) = if cost <= least { (cost, usize::from(after)) } else { (least, to) };
-                    }
-                    let edge = &choice.edges[usize::from(choice.best[from][to])];
-                    consider(least, edge, state.0 & !edge.mask | edge.before);
-                    continue;
-                }
-                for (start, next, edge) in choice.edges.iter().flat_map(passages) {
-                    let detour = |bank: Bank| {
-                        matches.transition_costs(bank)[usize::from(state.cached(bank))]
-                            [usize::from(State(start as u8).cached(bank))]
-                    };
-                    consider(
-                        detour(Bank::Data)
-                            + detour(Bank::Float)
-                            + edge.cost
-                            + distance(position + choice.length, next as u8),
-                        edge,
-                        start as u8,
-                    );
-                }
-            }
-            let (edge, start) =
-                best.1.expect("the spec checker proves every primitive reachable from every state");
-            if start != state.0 {
-                self.go_to(State(start), position, &mut state, steps);
-            }
-            let step = edge.step(position, state);
-            (position, state) = (position + usize::from(edge.length), step.after);
-            steps.push(step);
-        }
-        if self.stretch.falls_into_label {
-            self.go_to(State(exit as u8), end, &mut state, steps);
-        }
-        whole
-    }
-
-    fn go_to(&self, wanted: State, position: usize, state: &mut State, steps: &mut Vec<Step>) {
-        for bank in [Bank::Data, Bank::Float] {
-            if let Some(step) = self.matches.transition(bank, position, *state, wanted.cached(bank)) {
-                *state = step.after;
-                steps.push(step);
-            }
+        let state_at = |junction| State(self.junctions.state(junction) as u8);
+        let (start, exit) = (state_at(stretch.from), stretch.to.map_or(State(0), state_at));
+        match Self::states_in(stretch) {
+            ALL_STATES => Sweep::<ALL_STATES, EXITS> { matches, stretch }.walk(distances, start, exit, steps),
+            _ => Sweep::<BANK_STATES, EXITS> { matches, stretch }.walk(distances, start, exit, steps),
         }
     }
 }
 
-/// Each of the sixteen states that an edge starts from, with the one that it leads to.
-fn passages(edge: &Edge) -> impl Iterator<Item = (usize, usize, &Edge)> {
-    let (count, stride) = match edge.mask {
-        0b0011 => (4, 4),
-        0b1100 => (4, 1),
-        _ => (1, 0),
-    };
-    (0..count).map(move |index| {
-        (usize::from(edge.before) + index * stride, usize::from(edge.after) + index * stride, edge)
-    })
+/// Costs that allow some states and rule out the others.
+fn free_where<const EXITS: usize>(is_allowed: impl Fn(State) -> bool) -> Costs<EXITS> {
+    std::array::from_fn(|state| if is_allowed(State(state as u8)) { 0.0 } else { FAR })
 }

@@ -1,13 +1,15 @@
 //! Divides a body into stretches: runs of operations with no label or branch inside.
 
 use super::matching::Matches;
-use crate::ir::{Op, loops::Label};
-use crate::table::{Flow, Prim};
+use crate::ir::{Body, loops::Label};
+use crate::table::{Flow, LONGEST_PATTERN, Prim};
 use std::ops::Range;
 
-/// Each level of loop nesting is taken to run this many times as often, up to a depth.
+/// In code that has no frequencies, each level of loop nesting is taken to run this many times as often, up to a depth.
 const LOOP_WEIGHT: f32 = 8.0;
 const DEEPEST_WEIGHED: i32 = 5;
+/// Frequencies are kept within this factor of one, so that rounding does not lose the rare paths.
+const WEIGHT_RANGE: f32 = 32768.0;
 /// A longer stretch is cut where no pattern spans the cut, which bounds the memory of a sweep.
 const LONGEST: usize = 1024;
 
@@ -36,7 +38,18 @@ pub struct Stretches {
 }
 
 impl Stretches {
-    pub fn divide(&mut self, ops: &[Op], labels: &[Label], matches: &Matches) {
+    /// The weight of the stretch that holds an operation. A label counts with the stretch before it.
+    pub fn weight_at(&self, position: usize) -> f32 {
+        let following = self.list.partition_point(|stretch| stretch.ops.start <= position);
+        self.list[following.saturating_sub(1)].weight
+    }
+
+    pub fn weights_differ(&self) -> bool {
+        self.list.iter().any(|stretch| stretch.weight != self.list[0].weight)
+    }
+
+    pub fn divide(&mut self, body: &Body, labels: &[Label], matches: &Matches) {
+        let ops = &body.ops;
         self.list.clear();
         self.junctions = labels.len() + 1;
         let (mut start, mut from, mut depth, mut uses_floats) = (0, Some(0), 0, false);
@@ -57,7 +70,10 @@ impl Stretches {
                     self.junctions - 1
                 });
                 let labelled = start > 0 && ops[start - 1].prim == Prim::LABEL;
-                let weight = (0..depth.min(DEEPEST_WEIGHED)).fold(1.0, |weight, _| weight * LOOP_WEIGHT);
+                let weight = match body.frequency_at(start) {
+                    Some(frequency) => frequency.clamp(1.0 / WEIGHT_RANGE, WEIGHT_RANGE),
+                    None => (0..depth.min(DEEPEST_WEIGHED)).fold(1.0, |weight, _| weight * LOOP_WEIGHT),
+                };
                 self.list.push(Stretch {
                     ops: range,
                     from,
@@ -80,6 +96,6 @@ impl Stretches {
 
 /// Whether a pattern covers both the operation at `position` and the one before it.
 fn is_spanned(matches: &Matches, position: usize) -> bool {
-    let starts = position - u16::BITS as usize..position;
+    let starts = position - LONGEST_PATTERN..position;
     starts.into_iter().any(|start| matches.choices_at(start).any(|choice| start + choice.length > position))
 }

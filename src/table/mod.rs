@@ -6,17 +6,18 @@ mod pattern;
 pub use generated::{FOLDS_FETCHES, INDEX_SHIFTS};
 pub use meaning::{Machine, Place, Trap};
 pub use pathforth_table::{
-    Access, Argument, Bank, Boundary, CACHE_SIZE, Callee, DISTANCE, Flow, Pointer, Role, Storage, Term,
-    Traits, packed,
+    Access, Argument, BANKS, Bank, Boundary, CACHE_SIZE, Callee, DISTANCE, Flow, LONGEST_PATTERN, Pointer,
+    Role, Storage, Term, Traits, packed,
 };
 pub use pattern::{
-    Assembler, Missing, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump,
-    missing_features, number,
+    Missing, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
+    number,
 };
 
 mod generated {
     use super::meaning::*;
-    use super::{Assembler, Description, Operands, Prim, Rule, packed};
+    use super::{Description, Operands, Prim, Rule, packed};
+    use crate::target::Encoded;
 
     include!(concat!(env!("OUT_DIR"), "/table.rs"));
 }

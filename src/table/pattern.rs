@@ -11,6 +11,18 @@ impl State {
     pub fn cached(self, bank: Bank) -> u8 {
         self.0 >> (2 * bank as u8) & 3
     }
+
+    /// The same, but with `cached` items of one bank.
+    #[inline(always)]
+    pub fn with(self, bank: Bank, cached: u8) -> State {
+        let shift = 2 * bank as u8;
+        State(self.0 & !(3 << shift) | cached << shift)
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
 impl std::fmt::Display for State {
@@ -148,15 +160,9 @@ impl Trie {
     }
 
     #[inline(always)]
-    pub fn number(self) -> u16 {
-        self.0
-    }
-
     pub fn followed_by(self, prim: Prim) -> Option<Trie> {
-        let node = &generated::NODES[usize::from(self.0)];
-        let children = &generated::NODES[node.first_child.into()..][..node.children.into()];
-        let index = children.binary_search_by_key(&prim.0, |child| child.primitive).ok()?;
-        Some(Trie(node.first_child + index as u16))
+        let child = usize::from(generated::NODES[usize::from(self.0)].children) + usize::from(prim.0);
+        (generated::NODES.get(child)?.parent == self.0).then_some(Trie(child as u16))
     }
 
     /// The patterns that end here; they differ in the arguments that they allow.
@@ -179,8 +185,6 @@ pub fn missing_features(needed: u8, present: u8) -> impl Iterator<Item = &'stati
     named.filter(move |(bit, _)| (needed & !present) >> bit & 1 == 1).map(|(_, &name)| name)
 }
 
-pub type Assembler = dynasmrt::SimpleAssembler;
-
 /// The operands of one instruction. For a jump, `offset` is the distance from its end.
 #[derive(Clone, Copy, Default)]
 pub struct Operands {
@@ -192,8 +196,9 @@ pub struct Operands {
     pub immediate: i64,
 }
 
-pub fn encode(encoding: u16, operands: &Operands, out: &mut Assembler) {
-    generated::encode(encoding, operands, out);
+/// Appends one instruction.
+pub fn encode(encoding: u16, operands: &Operands, code: &mut Vec<u8>) {
+    generated::encode(encoding, operands).append_to(code);
 }
 
 /// The number that a row gives by its index.

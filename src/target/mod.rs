@@ -14,6 +14,9 @@ use x64 as processor;
 // The registers that optimised code may keep values in, and the routines that forms can call.
 pub use processor::registers::{GLUE, HOMES, VOLATILE_HOMES};
 
+// What the table's emitters write one instruction to.
+pub use processor::encoding::Encoded;
+
 // Laying out code: jumps, and the padding before loops.
 pub use processor::layout::{
     CACHE_LINE, LOOP_ALIGNMENT, SHORT_JUMP_BYTES, jump_distance, pad, short_jump_reaches,

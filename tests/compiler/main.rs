@@ -7,6 +7,7 @@ mod isolate;
 #[path = "../common/meanings.rs"]
 mod meanings;
 
+mod encodings;
 mod fuzz;
 mod imports;
 mod model;

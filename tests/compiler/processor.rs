@@ -4,12 +4,12 @@
 
 use crate::model::{Ending, FRAME_CELLS, MEMORY_BYTES, Model};
 use bytemuck::{Pod, Zeroable};
-use dynasmrt::{DynasmApi, dynasm};
+use dynasmrt::{DynasmApi, SimpleAssembler, dynasm};
 use pathforth::emit;
 use pathforth::ir::Op;
 use pathforth::select::Step;
 use pathforth::table::packed::{GLUE_TARGET, NONE};
-use pathforth::table::{self, Assembler, Bank, Operands};
+use pathforth::table::{self, Bank, Operands};
 use pathforth_table::target::x64;
 use std::mem::offset_of;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -66,7 +66,8 @@ impl Processor {
             (std::slice::from_raw_parts_mut(start.cast(), CODE_BYTES), start.byte_add(CODE_BYTES).cast())
         };
         let place = |bank: i32, number: u8| data as i32 + 128 * bank + 8 * i32::from(number);
-        let (mut out, rust_stack) = (Assembler::new(), data as i32 + offset_of!(Data, rust_stack) as i32);
+        let (mut out, rust_stack) =
+            (SimpleAssembler::new(), data as i32 + offset_of!(Data, rust_stack) as i32);
         let exits = [0, 1, 2].map(|ending| {
             let start = out.ops.len();
             for n in 0..16 {
@@ -100,17 +101,17 @@ impl Processor {
 
     /// Writes the step's instructions, and gives them.
     pub fn assemble(&mut self, step: &Step, ops: &[Op]) -> Vec<u8> {
-        let mut out = Assembler::new();
+        let mut out = SimpleAssembler::new();
         let distance = |exit: usize, end: usize| exit as i32 - (self.variant + end) as i32;
         for row in step.variant.instructions() {
             let (operands, start) =
                 (emit::operands(row, step.lag, |index| ops[usize::from(index)].argument), out.ops.len());
-            table::encode(row.encoding, &operands, &mut out);
+            table::encode(row.encoding, &operands, &mut out.ops);
             if row.target != NONE {
                 let offset =
                     distance(self.exits[if row.target < GLUE_TARGET { 1 } else { 2 }], out.ops.len());
                 out.ops.truncate(start);
-                table::encode(row.encoding, &Operands { offset, ..operands }, &mut out);
+                table::encode(row.encoding, &Operands { offset, ..operands }, &mut out.ops);
             }
         }
         let length = out.ops.len();

@@ -95,7 +95,11 @@ fn compare(words: &str, most_labels: u32, bodies: u64) {
         let priced = plan.steps.iter().filter(|step| step.adjustment == 0);
         let spent: f32 = priced.map(|step| f32::from(step.variant.cost) * weights[step.at as usize]).sum();
         let listing: Vec<_> = body.ops.iter().map(|op| (op.prim, op.argument)).collect();
-        assert_eq!(plan.cost, spent, "the plan misstates its cost: {listing:?} {limits:?}");
+        assert_eq!(
+            plan.cost - plan.cost_of_adjustments,
+            spent,
+            "the plan misstates its cost: {listing:?} {limits:?}"
+        );
         assert!(
             if plan.pinned == 0 { spent == least } else { spent >= least },
             "{spent}, not {least}: {listing:?} {limits:?}"
@@ -103,6 +107,47 @@ fn compare(words: &str, most_labels: u32, bodies: u64) {
         exact += u64::from(plan.pinned == 0);
     }
     assert!(exact > bodies * 9 / 10);
+}
+
+fn body_of(ops: &[(&str, i64)]) -> Body {
+    let ops: Vec<_> =
+        ops.iter().map(|&(name, argument)| Op::new(Prim::named(name).unwrap(), argument)).collect();
+    Body::plain(&ops)
+}
+
+#[test]
+fn the_path_that_runs_most_gets_the_state_that_suits_it() {
+    // One way to the label ends in a call, which leaves one cell cached, and the other has three.
+    let mut body = body_of(&[
+        ("(0branch)", 0),
+        ("(call)", 0),
+        ("(branch)", 1),
+        ("(label)", 0),
+        ("(lit)", 1),
+        ("(lit)", 2),
+        ("(lit)", 3),
+        ("(label)", 1),
+        ("exit", 0),
+    ]);
+    body.ops.insert(8, Op::new(Prim::named("rot").unwrap(), 0));
+    let (mut selector, limits) = (Selector::default(), Limits::default());
+    let mut state_at_join = |calling: f32| {
+        body.frequencies = vec![(0, 1.0), (1, calling), (3, 1.0 - calling), (7, 1.0)];
+        let plan = selector.select(&body, limits.canonical(), limits).unwrap();
+        plan.steps.iter().find(|step| step.covers() == (7..8)).unwrap().after
+    };
+    assert_eq!((state_at_join(0.99), state_at_join(0.01)), (State(1), State(3)));
+}
+
+#[test]
+fn a_stack_pointer_catches_up_before_a_loop_and_not_within_it() {
+    let body =
+        body_of(&[("dup", 0), ("(label)", 0), ("(call)", 0), ("dup", 0), ("(0branch)", 0), ("exit", 0)]);
+    let (mut selector, limits) = (Selector::default(), Limits::default());
+    let plan = selector.select(&body, limits.canonical(), limits).unwrap();
+    let adjusted: Vec<_> =
+        plan.steps.iter().filter(|step| step.adjustment != 0).map(|step| step.at).collect();
+    assert_eq!(adjusted, [1]);
 }
 
 #[test]

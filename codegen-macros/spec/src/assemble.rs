@@ -1,6 +1,6 @@
 //! Expands every entry for every cache state, and keeps the best variants and the reasons for the gaps.
 
-use crate::derive::{Deriver, Fusion, Sink};
+use crate::derive::{Author, Deriver, Fusion, Sink};
 use crate::expand::{Expansion, Request, expand};
 use crate::mistake::{Mistake, SpecPlace, unless};
 use crate::model::{Binding, Form, JUMP, Spec, SpecEntry};
@@ -128,6 +128,7 @@ impl TableBuilder<'_> {
                 touches: BANKS.map(|each| each == bank),
                 boundary: Boundary::Anywhere,
                 origin: 0,
+                is_for_optimiser: false,
                 variants,
             });
         }
@@ -241,6 +242,7 @@ impl TableBuilder<'_> {
                 touches,
                 boundary,
                 origin,
+                is_for_optimiser: request.fusion.author == Author::Optimiser,
                 variants: Vec::new(),
             });
             patterns.len() - 1

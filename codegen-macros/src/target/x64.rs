@@ -41,7 +41,9 @@ fn choices(shape: OperandShape, next_register: &mut usize) -> Choices {
             let name = size_name(size);
             let long = (None, quote!(#name operands.immediate as _));
             let byte = (fits_byte(quote!(immediate)), quote!(BYTE operands.immediate as _));
-            short.then_some(byte).into_iter().chain([long]).collect()
+            let fits_four_bytes = Some(quote!(i32::try_from(operands.immediate).is_ok()));
+            let narrow = (size == 8).then(|| (fits_four_bytes, quote!(DWORD operands.immediate as _)));
+            short.then_some(byte).into_iter().chain(narrow).chain([long]).collect()
         }
         OperandShape::Target { short } => {
             let byte = (Some(quote!(operands.short)), quote!(BYTE operands.offset as i8));
@@ -70,7 +72,23 @@ pub fn emitter(encoding: &Encoding, mnemonic: &Ident) -> TokenStream {
     let prefix = encoding.prefix.as_ref().map(|prefix| Ident::new(prefix, mnemonic.span()));
     let mut next_register = 0;
     let operands: Vec<_> = encoding.shapes.iter().map(|&shape| choices(shape, &mut next_register)).collect();
-    choose(&quote!(#prefix #mnemonic), &[], &operands)
+    let (notes, code) = (notes(&encoding.shapes), choose(&quote!(#prefix #mnemonic), &[], &operands));
+    quote!(#notes #code)
+}
+
+/// Says what the bytes do not show, to the code that then shortens them.
+fn notes(shapes: &[OperandShape]) -> TokenStream {
+    let mut notes = TokenStream::new();
+    let registers = shapes.iter().filter(|shape| matches!(shape, OperandShape::Register(..)));
+    for (index, shape) in registers.enumerate() {
+        if *shape == OperandShape::Register(Bank::Data, 1) {
+            notes.extend(quote!(out.needs_rex |= operands.registers[#index] >= 4;));
+        }
+    }
+    if shapes.iter().any(|shape| matches!(shape, OperandShape::Memory { base: true, .. })) {
+        notes.extend(quote!(out.has_base = true;));
+    }
+    notes
 }
 
 pub fn has_feature(name: &str) -> TokenStream {

@@ -248,6 +248,8 @@ pub struct ExpandedPattern {
     pub touches: [bool; 2],
     pub boundary: Boundary,
     pub origin: u16,
+    /// Only optimised code has this sequence.
+    pub is_for_optimiser: bool,
     pub variants: Vec<ExpandedVariant>,
 }
 

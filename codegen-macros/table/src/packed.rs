@@ -10,12 +10,14 @@ pub const FLOAT_HOME: u8 = 64;
 /// Target codes from here on are glue routines; those below are indices of operations.
 pub const GLUE_TARGET: u8 = 64;
 
+pub const NO_PARENT: u16 = u16::MAX;
+
 /// A node of the trie over all patterns. Node `n` is the root of those that start with primitive `n`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct TrieNode {
-    pub primitive: u16,
-    pub first_child: u16,
+    pub parent: u16,
+    /// Its child for a primitive is at this plus the primitive's number, if it is that node's parent.
     pub children: u16,
     pub first_pattern: u16,
     pub patterns: u16,

@@ -7,7 +7,7 @@ use super::listing::describe_plain_op;
 use crate::emit;
 use crate::ir::Op;
 use crate::table::packed::{GLUE_TARGET, NONE, PackedRow};
-use crate::table::{self, Argument, Assembler, Bank, Pattern, Prim, State, Variant};
+use crate::table::{self, Argument, Bank, Pattern, Prim, State, Variant};
 use crate::target::{GLUE, disassemble, with_destination};
 use missing::{Gaps, LeftOut};
 use serde::Serialize;
@@ -111,13 +111,13 @@ fn example(variant: Variant) -> Vec<Op> {
 }
 
 fn instruction(row: &PackedRow, ops: &[Op]) -> String {
-    let mut code = Assembler::new();
+    let mut code = Vec::new();
     table::encode(
         row.encoding,
         &emit::operands(row, [0, 0], |index| ops[usize::from(index)].argument),
         &mut code,
     );
-    let text = disassemble(&code.ops, 0).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("; ");
+    let text = disassemble(&code, 0).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("; ");
     let target = match row.target {
         NONE => return text,
         GLUE_TARGET.. => format!("glue.{}", GLUE[usize::from(row.target - GLUE_TARGET)]),

@@ -42,9 +42,18 @@ pub fn lay_out(graph: &Graph, flow: &Flow, mut blocks: Vec<Vec<Op>>, frame: &Fra
         layout.out.push(layout.origin(block).op(Prim::LABEL, block.0.into()));
         layout.write(block, row.get(index + 1).copied(), true);
     }
-    let first_rare = row.iter().find(|&&block| flow[block].rare).map(|block| i64::from(block.0));
-    let (ops, cold) = number_labels(layout.out, graph.blocks.len() + graph.tables.len(), first_rare);
-    Body { ops, inlined: graph.inlined.clone(), cold, frame_cells: frame.cells }
+    let first_rare = row.iter().find(|&&block| flow[block].rare);
+    let (ops, starts) = number_labels(layout.out, graph.blocks.len() + graph.tables.len());
+    let cold = first_rare.map_or(0, |block| ops.len() - starts[block.index()] as usize);
+    let frequencies = row.iter().map(|&block| (starts[block.index()], flow[block].frequency)).collect();
+    Body {
+        ops,
+        inlined: graph.inlined.clone(),
+        cold,
+        frame_cells: frame.cells,
+        frequencies,
+        ..Body::default()
+    }
 }
 
 fn add_frame(graph: &Graph, flow: &Flow, frame: &Frame, block: BlockId, ops: &mut Vec<Op>) {
@@ -182,24 +191,26 @@ impl Layout<'_> {
     }
 }
 
-/// Drops the labels that nothing branches to and numbers the rest. Also counts the rare operations.
-fn number_labels(mut ops: Vec<Op>, labels: usize, first_rare: Option<i64>) -> (Vec<Op>, usize) {
+/// Drops the labels that nothing branches to and numbers the rest. Also gives where each one was.
+fn number_labels(mut ops: Vec<Op>, labels: usize) -> (Vec<Op>, Vec<u32>) {
     let mut numbers = vec![None; labels];
     ops.iter().filter_map(|op| op.target()).for_each(|label| numbers[label] = Some(0));
-    let (mut count, mut kept, mut usual) = (0, 0, None);
+    let (mut count, mut kept, mut starts) = (0, 0, vec![0; labels]);
     ops.retain(|op| {
         let number = (op.prim == Prim::LABEL).then(|| &mut numbers[op.argument as usize]);
-        usual = usual.or((number.is_some() && Some(op.argument) == first_rare).then_some(kept));
+        if number.is_some() {
+            starts[op.argument as usize] = kept;
+        }
         let keep = number.is_none_or(|number| {
             *number = number.map(|_| count);
             count += i64::from(number.is_some());
             number.is_some()
         });
-        kept += usize::from(keep);
+        kept += u32::from(keep);
         keep
     });
     for op in &mut ops {
         op.argument = op.label().and_then(|label| numbers[label]).unwrap_or(op.argument);
     }
-    (ops, usual.map_or(0, |usual| kept - usual))
+    (ops, starts)
 }

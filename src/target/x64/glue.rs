@@ -5,7 +5,6 @@
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
 use super::registers as x64;
-use crate::table::Assembler;
 use crate::target::interface::{Fields, Glue, Interface};
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler};
@@ -61,7 +60,7 @@ pub fn assemble_glue(base: usize, machine: &Interface) -> (Vec<u8>, Glue) {
 
 /// What stands in for an entry until it is compiled. `token` tells `compile` which one is wanted.
 pub fn assemble_stub(address: usize, token: i64, compile: usize) -> Vec<u8> {
-    let mut out = Assembler::new();
+    let mut out = dynasmrt::SimpleAssembler::new();
     glue!(out; mov rax, QWORD token);
     let end = address + out.ops.len() + 5;
     glue!(out; jmp DWORD compile.wrapping_sub(end) as i32);

@@ -3,6 +3,7 @@
 pub mod c_calls;
 pub mod context;
 pub mod disassembler;
+pub mod encoding;
 pub mod glue;
 pub mod layout;
 pub mod platform;
