@@ -4,7 +4,8 @@ use std::error::Error;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, process::ExitCode};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
 
 fn generate() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=primitives");
@@ -20,6 +21,7 @@ fn generate() -> Result<(), Box<dyn Error>> {
     if env::var("PROFILE")? == "release" {
         link_compactly(&folder)?;
     }
+    link_at_fixed_address(&folder)?;
 
     // The compiler cannot see that the macro reads the table, so the call changes with it.
     let mut hasher = DefaultHasher::new();
@@ -62,6 +64,29 @@ fn link_compactly(folder: &Path) -> std::io::Result<()> {
         "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;",
     )?;
     println!("cargo::rustc-link-arg-bins=-T{}", script.display());
+    Ok(())
+}
+
+/// Relocating the binary's tables would be a tenth of start-up, and Forth's code and data have fixed
+/// addresses anyway. Linkers differ in how they are told, so each way is tried on an empty program.
+fn link_at_fixed_address(folder: &Path) -> Result<(), Box<dyn Error>> {
+    // Low addresses are for Forth's memory.
+    const WAYS: [&str; 2] =
+        ["-Wl,-no-pie,--image-base=0x555500000000", "-Wl,-no-pie,--no-relax,-Ttext-segment=0x555500000000"];
+    let (source, program) = (folder.join("empty.rs"), folder.join("empty"));
+    fs::write(&source, "fn main() {}")?;
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    for way in WAYS {
+        let mut rustc = Command::new(env::var("RUSTC")?);
+        rustc.arg(&source).arg("-o").arg(&program).arg("--target").arg(env::var("TARGET")?);
+        rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+        rustc.args(flags.split('\x1f').filter(|flag| !flag.is_empty())).arg(format!("-Clink-arg={way}"));
+        if succeeds(&mut rustc) && succeeds(&mut Command::new(&program)) {
+            println!("cargo::rustc-link-arg-bins={way}");
+            break;
+        }
+    }
     Ok(())
 }
 

@@ -5,6 +5,11 @@
 
 mod cli;
 
+// Rust's unwinder, linked in so that no run has to load libgcc_s.
+#[cfg(target_env = "gnu")]
+#[link(name = "gcc_eh", kind = "static", modifiers = "-bundle")]
+unsafe extern "C" {}
+
 #[global_allocator]
 static ALLOCATOR: pathforth::runtime::Allocator = pathforth::runtime::Allocator;
 

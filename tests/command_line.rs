@@ -5,6 +5,20 @@ mod common;
 use common::{Folder, evaluate, run};
 
 #[test]
+fn arguments_mean_the_same_with_and_without_options_before_them() {
+    let folder = Folder::new();
+    folder.write("show.fs", ":noname begin next-arg dup while type space repeat ; execute");
+    for rest in [&["--", "x"][..], &["--help"], &["build", "-O0"], &["-e", "--", "-V"]] {
+        for first in [&["show.fs"][..], &["-e", "include show.fs"]] {
+            for options in [&[][..], &["-O1"]] {
+                let output = folder.run(&[options, first, rest].concat(), "").success();
+                assert_eq!(output, rest.join(" ") + " ", "{options:?} {first:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn arguments_run_from_left_to_right_and_then_standard_input() {
     let folder = Folder::new();
     folder.write("one.fs", "1 .").write("three.fs", "3 .");

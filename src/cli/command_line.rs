@@ -1,6 +1,7 @@
 //! The subcommands, and what may come before the first file.
 
 use super::options::SystemOptions;
+use clap::Subcommand;
 use std::ffi::OsString;
 
 /// A native-code Forth compiler.
@@ -50,4 +51,16 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     Manual,
+}
+
+/// Whether the parser would find neither an option nor a subcommand, and pass the arguments on as they are.
+pub fn is_plain(arguments: &[OsString]) -> bool {
+    match arguments {
+        [] => true,
+        [flag, _, ..] if flag == "-e" => true,
+        [first, ..] => {
+            !first.as_encoded_bytes().starts_with(b"-")
+                && !first.to_str().is_some_and(Command::has_subcommand)
+        }
+    }
 }

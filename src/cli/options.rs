@@ -7,7 +7,7 @@ use pathforth::runtime::{Filled, Sizes};
 use pathforth::select::Limits;
 
 /// How the Forth system is set up.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 pub struct SystemOptions {
     /// The size of data space; a number of cells, or with the unit b, k, M, G or T [default: 1G]
     #[arg(short = 'm', long, value_name = "SIZE", value_parser = size)]
@@ -25,18 +25,18 @@ pub struct SystemOptions {
     #[arg(short = 'l', long, value_name = "SIZE", value_parser = size)]
     locals_stack_size: Option<usize>,
 
-    /// 0: the selector alone; 1: optimise what turns out to be hot; 2: optimise every word that runs
-    #[arg(short = 'O', value_name = "LEVEL", default_value_t = 1, value_parser = clap::value_parser!(u8).range(0..=2))]
-    optimise: u8,
+    /// 0: the selector alone; 1: optimise what turns out to be hot; 2: optimise every word that runs [default: 1]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = clap::value_parser!(u8).range(0..=2))]
+    optimise: Option<u8>,
     /// Switch off a pass of the optimiser
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass())]
     no_pass: Vec<Pass>,
-    /// Optimise a word after this many calls
-    #[arg(long, value_name = "CALLS", default_value_t = Settings::default().heat)]
-    heat: u32,
-    /// Keep at most N items of each stack in the cache registers
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=3))]
-    max_cached: u8,
+    /// Optimise a word after this many calls [default: 1000]
+    #[arg(long, value_name = "CALLS")]
+    heat: Option<u32>,
+    /// Keep at most N items of each stack in the cache registers [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(0..=3))]
+    max_cached: Option<u8>,
     /// Cover every primitive with a variant of its own
     #[arg(long)]
     no_superinstructions: bool,
@@ -103,17 +103,20 @@ impl SystemOptions {
     }
 
     pub fn settings(&self) -> Settings {
+        let usual = Settings::default();
         let limits = Limits {
-            max_cached: self.max_cached,
+            max_cached: self.max_cached.unwrap_or(usual.limits.max_cached),
             superinstructions: !self.no_superinstructions,
             greedy: self.greedy,
             avoided_features: avoided_features(),
-            ..Limits::default()
+            ..usual.limits
         };
         let passes = self.no_pass.iter().fold(Passes::default(), |passes, &pass| passes.without(pass));
         Settings {
-            level: [Level::Plain, Level::Tiered, Level::Eager][usize::from(self.optimise)],
-            heat: self.heat,
+            level: self
+                .optimise
+                .map_or(usual.level, |level| [Level::Plain, Level::Tiered, Level::Eager][usize::from(level)]),
+            heat: self.heat.unwrap_or(usual.heat),
             passes,
             limits,
         }
