@@ -50,7 +50,7 @@ impl Job {
     /// Runs it in this process, and gives the system that it leaves.
     pub fn run_here(&self, settings: Settings) -> Outcome<System> {
         let mut forth = System::new(Sizes::default(), settings, pathforth::words::WORD_SETS)?;
-        forth.console.redirect(Box::new(io::sink()));
+        forth.divert_output(Box::new(io::sink())).expect("nothing has been printed");
         let outer = env::current_dir()?;
         env::set_current_dir(&self.folder)?;
         let outcome = forth.interpret_text(&self.name, format!("warnings off {}", self.code).as_bytes());

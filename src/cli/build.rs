@@ -5,7 +5,7 @@ use super::options::SystemOptions;
 use super::{executable, run};
 use pathforth::interpreter::{System, quote};
 use pathforth::ir::WordId;
-use pathforth::runtime::{Outcome, Throw};
+use pathforth::runtime::{Cell, Outcome, Throw};
 use pathforth::words;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
@@ -29,6 +29,7 @@ pub fn run(build: &Build) -> ExitStatus {
     let mut system = build.system.clone();
     system.for_image = true;
     run::with_system(&system, &[], |forth| {
+        forth.set(Cell::HeapWiping, -1);
         build.files.iter().try_for_each(|file| load(forth, file))?;
         let entry = find_entry(forth, build.entry.as_bytes())?;
         check_output(forth, build)?;
@@ -36,10 +37,12 @@ pub fn run(build: &Build) -> ExitStatus {
             (forth.native.compile_ahead(&forth.dictionary, &mut forth.machine, forth.task.returns(), entry))
                 .map_err(|refusal| forth.fail(refusal.throw, refusal.message))?;
         forth.finish()?;
+        let start = if forth.take_open_line() { "\n" } else { "" };
+        forth.forget_buffers()?;
         let output = build.output.display();
         let bytes = executable::write(forth, entry, &build.output)
             .map_err(|error| forth.fail(Throw::FILE_ERROR, format!("cannot write {output}: {error}")))?;
-        let (start, all) = (if forth.console.line_is_open { "\n" } else { "" }, forth.dictionary.count());
+        let all = forth.dictionary.count();
         forth.print(format_args!("{start}{output}: compiled {compiled} of {all} words; {bytes} bytes\n"))
     })
 }

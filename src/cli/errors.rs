@@ -17,9 +17,9 @@ pub fn wants_colour(stream: &impl IsTerminal) -> bool {
 /// Shows an error that nothing caught, after the output that came before it.
 pub fn show(forth: &mut System, report: &Report) {
     // If this fails too, the first error is still the one to show.
-    let _ = forth.console.flush();
+    let _ = forth.finish_output();
     let shares_screen = io::stdout().is_terminal() && io::stderr().is_terminal();
-    let start = if shares_screen && std::mem::take(&mut forth.console.line_is_open) { "\n" } else { "" };
+    let start = if shares_screen && forth.take_open_line() { "\n" } else { "" };
     let text = forth.render(report, wants_colour(&io::stderr()));
     let _ = io::stderr().write_all(format!("{start}{text}\n").as_bytes());
 }

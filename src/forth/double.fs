@@ -102,6 +102,9 @@
 \ Print a dollar sign and a number in hexadecimal at the right of a field.
 : hex.r ( u width -- ) over 1 or log2 2 rshift - 2 - spaces '$' emit base @ swap hex 0 u.r base ! ;
 
+\ Read an integer as the interpreter does, and set DPL.
+: s>number? ( addr u -- d flag ) (read-integer) (unless-failed) (results) 2@ rot negate ;
+
 \ Read an integer as the interpreter does, whether or not all of the text fits.
 : s>number ( addr u -- d ) s>number? drop ;
 

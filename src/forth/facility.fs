@@ -10,6 +10,14 @@
 \ Clear the screen, and move the cursor to its top left.
 : page ( -- ) (csi) ." 2J" 0 0 at-xy ;
 
+\ Internal: room for what the kernel or the C library tells.
+144 user-buffer: (answer)
+
+\ The size of the terminal; 24 by 80 without one.
+: form ( -- rows columns )
+    (answer) off  1 (os) TIOCGWINSZ (answer) (os) SYS_ioctl (kernel3) drop
+    (answer) w@ (answer) 2 + w@ 2dup * 0= if 2drop 24 80 then ;
+
 \ The height of the terminal.
 : rows ( -- u ) form drop ;
 
@@ -19,8 +27,26 @@
 \ Sound the terminal's bell.
 : bell ( -- ) #bell emit ;
 
+\ Wait for ud nanoseconds.
+: ns ( ud -- )
+    (flush-output) 0 0 dmax -1 1 rshift 0 dmin drop (nanoseconds) dup 0 (os) SYS_nanosleep (kernel3) drop ;
+
 \ Wait for u milliseconds.
 : ms ( u -- ) 1000000 um* ns ;
+
+\ Nanoseconds since 1970.
+: ntime ( -- ud ) (now) 0 ;
+
+\ Internal: the microseconds in a `struct timeval`.
+: (microseconds) ( addr -- d ) 2@ 1000000 * + 0 ;
+
+\ Microseconds of processor time in the program and in the kernel.
+: cputime ( -- d1 d2 )
+    (os) RUSAGE_SELF (answer) 0 (os) SYS_getrusage (kernel3) drop  (answer) (microseconds) (answer) 16 + (microseconds) ;
+
+\ The local time.
+: time&date ( -- second minute hour day month year )
+    (answer) (local-time) throw  (answer) 2@ swap (answer) 16 + 2@ swap (answer) 32 + 2@ swap ;
 
 \ Microseconds since 1970.
 : utime ( -- ud ) ntime drop 1000 u/ 0 ;

@@ -17,10 +17,10 @@
 : f0>= ( -- flag ) ( F: r -- ) 0e f>= ;
 
 \ Convert a double to the nearest float.
-: d>f ( d -- ) ( F: -- r ) over 63 arshift over = if drop s>f else (d>f) then ;
+: d>f ( d -- ) ( F: -- r ) over 63 arshift over = if drop s>f else (d>bits) (bits>f) then ;
 
 \ Convert a float to a double, rounding toward zero.
-: f>d ( -- d ) ( F: r -- ) fdup fabs 9e18 f< if f>s s>d else (f>d) then ;
+: f>d ( -- d ) ( F: r -- ) fdup fabs 9e18 f< if f>s s>d else (f>bits) (bits>d) (results) @ then ;
 
 \ The ratio of a circle to its diameter.
 : pi ( F: -- r ) 3.141592653589793e ;

@@ -9,7 +9,7 @@
 
 \ Move the item that lies u places beneath u to the top.
 : roll ( xu ... x0 u -- ... x0 xu )
-    dup >r pick sp@ dup cell+ r> 1+ cells move drop ;
+    dup >r pick sp@ dup cell+ r> 1+ cells (move-long) throw drop ;
 
 \ The next free address of data space.
 : here ( -- addr ) dp @ ;
@@ -28,28 +28,6 @@
 
 \ A scratch area, which moves with HERE.
 : pad ( -- addr ) here 512 + aligned ;
-
-\ Internal: MOVE fewer than eight bytes. All are fetched before any is stored.
-: (move-few) ( from to u -- )
-    dup 4 u< if
-        dup 0= if drop 2drop exit then
-        1- >r over r@ + c@ third r@ 2/ + c@ 2swap swap c@ over c! tuck r@ 2/ + c! r> + c! exit
-    then
-    4 - >r over r@ + l@ rot l@ third l! swap r> + l! ;
-
-\ Internal: MOVE, without leaving compiled code for up to 16 bytes.
-: (move) ( from to u -- )
-    dup 16 u> if move exit then
-    dup 8 u< if (move-few) exit then
-    8 - >r over r@ + @ rot @ third ! swap r> + ! ;
-
-\ Internal: FILL, without leaving compiled code for 8 to 16 bytes.
-: (fill) ( addr u c -- )
-    over 8 - 8 u> if fill exit then
-    $FF and $0101010101010101 * -rot third third ! + 8 - ! ;
-
-\ Store u zero bytes.
-: erase ( addr u -- ) 0 fill ;
 
 \ Read and print numbers in base ten.
 : decimal ( -- ) 10 base ! ;

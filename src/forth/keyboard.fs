@@ -1,3 +1,72 @@
+\ Single keys: at once and unechoed from a terminal, and plain bytes from anything else.
+
+\ Internal: read ahead without waiting for the end of a line.
+: (read-keys) ( -- ) (raw-terminal) drop (stdin) (read-ahead) (unless-unreadable) ; seldom
+
+\ Read one byte of standard input.
+: key ( -- c ) (stdin) (exhausted?) if (read-keys) (stdin) (exhausted?) -39 and throw then (stdin) (take) ;
+
+\ Internal: the next byte if it comes within some milliseconds, or else -1.
+: (peek) ( ms -- c )
+    (stdin) (exhausted?) if
+        (flush-output) (raw-terminal) drop 0 (os) POLLIN third (ready?) if (read-keys) then
+    then drop (stdin) (ahead) if c@ else drop -1 then ;
+
+\ Can KEY give a byte without waiting?
+: key? ( -- flag ) 0 (peek) 0>= ;
+
+\ Can EKEY give an event without waiting?
+: ekey? ( -- flag ) key? ;
+
+\ Internal: how many bytes of the next character have not been read ahead.
+: (lacking) ( -- n ) (stdin) (ahead) swap c@ (lead-size) swap - ;
+
+\ Can XKEY give a whole character without waiting?
+: xkey? ( -- flag )
+    key? 0= if false exit then
+    (lacking) 0> if 0 (os) POLLIN 0 (ready?) if
+        (stdin) stream.got (lacking) (stdin) (receive) (unless-unreadable)
+    then then (lacking) 0<= ;
+
+\ Internal: take the next byte if it lies in a range, or else give -1. An Escape that nothing follows soon is that key.
+: (key-within) ( low high -- c ) 50 (peek) -rot 1+ within if key else -1 then ;
+
+\ Internal: read the rest of a character. A byte that starts none stands for itself.
+: (read-character) ( c -- xc )
+    dup (lead-size) 1 = ?exit
+    dup (lead) 0 do $80 $BF (key-within) dup 0< if 2drop unloop exit then (continue) loop nip ;
+
+\ Internal: read a number of an escape sequence, which is 1 if it is left out.
+: (read-parameter) ( -- u ) 0 8 0 do '0' '9' (key-within) dup 0< if drop leave then '0' - swap 10 * + loop 1 max ;
+
+\ Internal: the key for a sequence that ends in a tilde, or zero.
+: (numbered-key) ( u -- x )
+    dup 11 16 within if 11 - k-f1 + exit then
+    dup 17 22 within if 12 - k-f1 + exit then
+    dup 23 25 within if 13 - k-f1 + exit then
+    case 1 of k-home endof 7 of k-home endof 4 of k-end endof 8 of k-end endof
+        2 of k-insert endof 3 of k-delete endof 5 of k-prior endof 6 of k-next endof 0 swap endcase ;
+
+\ Internal: the key for a sequence with this number and this last byte, or zero.
+: (special-key) ( u c -- x )
+    dup '~' = if drop (numbered-key) exit then nip
+    dup 'P' 'T' within if 'P' - k-f1 + exit then
+    case 'D' of k-left endof 'C' of k-right endof 'A' of k-up endof 'B' of k-down endof
+        'H' of k-home endof 'F' of k-end endof 0 swap endcase ;
+
+\ Internal: read what follows an Escape: `[` or `O`, numbers with `;` between them, and a last byte. Zero is no key.
+: (read-sequence) ( -- x )
+    '[' '[' (key-within) 0< if 'O' 'O' (key-within) 0< if 0 exit then then
+    \ The Linux console sends `[[A` to `[[E` for F1 to F5.
+    '[' '[' (key-within) 0>= if 'A' 'E' (key-within) dup 0< if drop 0 else 'A' - k-f1 + then exit then
+    (read-parameter) ';' ';' (key-within) 0< if 1 else (read-parameter) then { number modifiers }
+    16 0 do '0' ';' (key-within) 0< ?leave loop
+    \ Terminals number Shift, Alt and Ctrl in the order of the masks.
+    number '@' '~' (key-within) (special-key) dup if modifiers 1- 7 and k-shift-mask * or then ;
+
+\ Read a character, or the code of a special key such as K-LEFT.
+: ekey ( -- x ) key dup #esc = if (read-sequence) ?dup if nip then else (read-character) then ;
+
 \ Is the keyboard event a character of one byte?
 : ekey>char ( x -- x false | char true ) dup 256 u< ;
 

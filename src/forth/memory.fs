@@ -1,9 +1,3 @@
-\ Reserve u bytes on the heap.
-: allocate ( u -- addr ior ) (allocate) dup if 0 else -59 then ;
-
-\ Give a block back to the heap. Zero is ignored.
-: free ( addr -- ior ) (free) -60 and ;
-
 \ The null pointer.
 0 constant nil
 

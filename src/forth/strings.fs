@@ -1,16 +1,3 @@
-\ Store u spaces.
-: blank ( addr u -- ) bl fill ;
-
-\ Copy u bytes, the lowest first.
-: cmove ( from to u -- )
-    over fourth - over u>= if move exit then
-    bounds do count i c! loop drop ;
-
-\ Copy u bytes, the highest first.
-: cmove> ( from to u -- )
-    third third - over u>= if move exit then
-    0 swap 1- do over i + c@ over i + c! -1 +loop 2drop ;
-
 \ A string without the spaces at its end.
 : -trailing ( addr u1 -- addr u2 ) begin dup while 2dup + 1- c@ bl = while 1- repeat then ;
 
@@ -22,9 +9,6 @@
 
 \ Step n bytes into a string, but not past its end.
 : safe/string ( addr1 u1 n -- addr2 u2 ) 0 max over umin /string ;
-
-\ Are the strings equal?
-: str= ( addr1 u1 addr2 u2 -- flag ) third over = if compare 0= else 2drop 2drop false then ;
 
 \ Does the first string sort before the second?
 : str< ( addr1 u1 addr2 u2 -- flag ) compare 0< ;

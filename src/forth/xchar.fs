@@ -62,7 +62,7 @@
 : x-width ( addr u -- n ) 0 -rot begin dup while x@+/string xc-width >r rot r> + -rot repeat 2drop ;
 
 \ Internal: room for one character.
-8 buffer: (xchar)
+8 user-buffer: (xchar)
 
 \ Internal: the bytes of a character.
 : (xchar>string) ( xc -- addr u ) (xchar) tuck xc!+ over - ;

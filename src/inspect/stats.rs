@@ -9,10 +9,11 @@ use std::fmt::Write;
 pub fn render(forth: &System, record: &Record) -> String {
     let defined = (0..forth.dictionary.count() as u32).filter(|&word| !forth.builtins.includes(WordId(word)));
     let [plain, optimised] = &record.words;
+    let is_own = |&&(word, _): &&(WordId, _)| !forth.builtins.includes(word);
     let counts = [
         ("words defined", defined.count()),
-        ("words compiled", plain.union(optimised).count()),
-        ("  optimised", optimised.len()),
+        ("words compiled", plain.union(optimised).filter(is_own).count()),
+        ("  optimised", optimised.iter().filter(is_own).count()),
         ("code bytes", record.bytes.iter().sum()),
         ("  optimised", record.bytes[1]),
     ];

@@ -1,152 +1,136 @@
-//! Standard input and output. Output is buffered, and flushed before input is read.
+//! How Rust prints, reads and writes out buffers: through the words of the run-time library.
 
-use super::{Leaving, System};
-use crate::runtime::os::{Interruptible, RawOutput};
-use crate::runtime::{Outcome, Throw};
-use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use super::System;
+use crate::runtime::{Cell, Outcome, Throw, User};
+use std::io::Write;
 
-const BUFFER_BYTES: usize = 32 << 10;
+/// The library's own words need no more of a stack than this many items.
+const WORKING_ROOM: i64 = 64;
 
 /// Gives the next line, or none at the end of input.
 pub type LineReader = fn(&mut System) -> Outcome<Option<Vec<u8>>>;
 
-type Diversion = fn(&mut System, &[u8]) -> Outcome;
-
+#[derive(Default)]
 pub struct Console {
-    /// Takes what words print, in place of standard output.
-    pub diversion: Option<Diversion>,
-    pending: Vec<u8>,
-    output: Box<dyn Write>,
-    /// How much may wait in `pending`.
-    capacity: usize,
-    /// Someone is watching, so nothing waits in any buffer.
-    unbuffered: bool,
-    redirected: bool,
-    /// Made on first use, since most programs never read.
-    input: Option<BufReader<Box<dyn Read>>>,
+    /// The lines of standard input that have been taken, as source or by the program.
     pub lines_read: usize,
-    /// The last byte that went out was not the end of a line.
-    pub line_is_open: bool,
-    /// Reads lines of source in place of [`System::read_line`].
+    /// Reads lines of source in place of standard input.
     pub editor: Option<LineReader>,
 }
 
-impl Default for Console {
-    fn default() -> Console {
-        Console {
-            diversion: None,
-            pending: Vec::new(),
-            capacity: BUFFER_BYTES,
-            redirected: false,
-            unbuffered: io::stdout().is_terminal(),
-            output: Box::new(Interruptible(RawOutput)),
-            input: None,
-            lines_read: 0,
-            line_is_open: false,
-            editor: None,
-        }
-    }
-}
-
-impl Console {
-    /// Sends what has not gone out yet, and all later output, to `output`.
-    pub fn redirect(&mut self, output: Box<dyn Write>) {
-        (self.output, self.unbuffered, self.redirected) = (output, false, true);
+impl System {
+    /// Runs the built-in word of this name on some cells, and gives its results.
+    pub fn call_library<const TAKEN: usize, const GIVEN: usize>(
+        &mut self,
+        name: &str,
+        inputs: [i64; TAKEN],
+    ) -> Outcome<[i64; GIVEN]> {
+        let word = self.builtin(name)?;
+        self.push_all(inputs)?;
+        self.execute(word)?;
+        self.pop_all()
     }
 
-    /// Writes standard output through a buffer that other code uses too, so that the order is kept.
-    pub fn share_buffer(&mut self, buffer: Box<dyn Write>) -> io::Result<()> {
-        if !self.redirected {
-            self.flush()?;
-            (self.output, self.capacity, self.redirected) = (buffer, 0, true);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        match bytes {
-            // EMIT would spend more on calling `memcpy` than on its byte.
-            &[byte] => self.pending.push(byte),
-            _ => self.pending.extend_from_slice(bytes),
-        }
-        match self.unbuffered {
-            true => self.flush(),
-            false if self.pending.len() >= self.capacity => self.hand_on(),
-            false => Ok(()),
-        }
-    }
-
-    pub fn flush(&mut self) -> io::Result<()> {
-        self.hand_on().and_then(|()| self.output.flush())
-    }
-
-    fn hand_on(&mut self) -> io::Result<()> {
-        if self.pending.is_empty() {
+    /// Runs a word of the library, if it has anything to do, whatever the stacks have come to.
+    fn tidy_up(&mut self, needed: bool, name: &str) -> Outcome {
+        if !needed {
             return Ok(());
         }
-        let written = self.output.write_all(&self.pending);
-        self.line_is_open = !self.pending.ends_with(b"\n");
-        self.pending.clear();
-        written
-    }
-
-    /// Whether some of standard input has been read ahead.
-    pub fn has_input(&self) -> bool {
-        self.input.as_ref().is_some_and(|input| !input.buffer().is_empty())
-    }
-
-    /// Standard input, once everything that was written is out if it has to wait.
-    pub fn reader(&mut self) -> io::Result<&mut BufReader<Box<dyn Read>>> {
-        if !self.has_input() {
-            self.flush()?;
+        let stacks = [self.data(), self.floats(), self.locals()];
+        let pointers = stacks.map(|stack| stack.pointer());
+        for stack in stacks {
+            if !(0..=stack.capacity() as i64 - WORKING_ROOM).contains(&stack.depth()) {
+                // The items are lost to an error already.
+                stack.clear();
+            }
         }
-        Ok(self.input.get_or_insert_with(|| {
-            BufReader::with_capacity(BUFFER_BYTES, Box::new(Interruptible(io::stdin())))
-        }))
+        let outcome = self.call_library(name, []).map(|[]| ());
+        for (stack, pointer) in [self.data(), self.floats(), self.locals()].into_iter().zip(pointers) {
+            stack.set_pointer(pointer);
+        }
+        outcome
     }
-}
 
-impl System {
-    #[inline]
+    /// Prints as TYPE does.
     pub fn write(&mut self, bytes: &[u8]) -> Outcome {
-        match self.console.diversion {
-            Some(divert) => divert(self, bytes),
-            None => self.console.write(bytes).map_err(|error| self.output_failed(error)),
-        }
-    }
-
-    pub fn flush_output(&mut self) -> Outcome {
-        self.console.flush().map_err(|error| self.output_failed(error))
+        self.call_library("type", [bytes.as_ptr() as i64, bytes.len() as i64]).map(|[]| ())
     }
 
     pub fn print(&mut self, text: impl std::fmt::Display) -> Outcome {
         self.write(text.to_string().as_bytes())
     }
 
-    /// A closed pipe ends the program quietly; anything else is an error.
-    #[cold]
-    pub fn output_failed(&mut self, error: io::Error) -> Throw {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => self.leave(Leaving::Bye(0)),
-            _ if let Err(interrupt) = crate::runtime::check_interrupt() => interrupt,
-            _ => self.fail(Throw::OUTPUT_ERROR, format!("input or output failed: {error}")),
-        }
+    fn may_hold_output(&self) -> bool {
+        self.get(Cell::OutputWaiting) != 0 || self.output_is_diverted()
     }
 
-    /// The bytes of standard input that are ready, waiting for some; none at its end.
-    pub fn peek_input(&mut self) -> Outcome<&[u8]> {
-        if let Err(error) = self.console.reader().and_then(|reader| reader.fill_buf().map(drop)) {
-            return Err(self.output_failed(error));
-        }
-        Ok(self.console.input.as_ref().map_or(&[], BufReader::buffer))
+    /// Moves what has been printed into the buffer that C prints to, before C goes on.
+    pub fn hand_on_output(&mut self) -> Outcome {
+        self.tidy_up(self.get(Cell::OutputWaiting) != 0, "(hand-on-output)")
     }
 
-    pub fn consume_input(&mut self, count: usize) {
-        if let Some(input) = &mut self.console.input {
-            self.console.lines_read += memchr::memchr_iter(b'\n', &input.buffer()[..count]).count();
-            input.consume(count);
+    pub fn flush_output(&mut self) -> Outcome {
+        self.tidy_up(self.may_hold_output(), "(flush-output)")
+    }
+
+    /// As [`System::flush_output`], but without waiting again for a reader that was slow when an interrupt came.
+    pub fn finish_output(&mut self) -> Outcome {
+        self.tidy_up(self.may_hold_output(), "(finish-output)")
+    }
+
+    /// Gets ready for another process to use the same output, input and files.
+    pub fn flush_files(&mut self) -> Outcome {
+        self.tidy_up(self.get(Cell::OpenFiles) != 0, "(flush-files)")?;
+        self.tidy_up(self.get(Cell::InputStarted) != 0, "(release-input)")?;
+        self.flush_output()
+    }
+
+    /// Writes out every buffer, even if one fails, and gives the first error.
+    pub fn finish(&mut self) -> Outcome {
+        let mut first_error = None;
+        for (needed, name) in [
+            (self.get(Cell::BlockFile) != 0, "save-buffers"),
+            (self.get(Cell::OpenFiles) != 0, "(finish-files)"),
+            (self.get(Cell::InputStarted) != 0, "(release-input)"),
+            (self.may_hold_output(), "(finish-output)"),
+        ] {
+            if let Err(throw) = self.tidy_up(needed, name) {
+                first_error.get_or_insert_with(|| (throw, self.errors.last.clone()));
+            }
         }
+        let Some((throw, report)) = first_error else { return Ok(()) };
+        self.errors.last = report;
+        Err(throw)
+    }
+
+    /// Whether the last byte that went to standard output did not end a line, which the caller then does.
+    pub fn take_open_line(&mut self) -> bool {
+        self.call_library("(take-open-line)", []).is_ok_and(|[flag]| flag != 0)
+    }
+
+    /// Erases what the library holds of past input, output and freed blocks. Fails if a file is still in use.
+    pub fn forget_buffers(&mut self) -> Outcome {
+        let [redirected, name, length] = self.call_library("(forget-buffers)", [])?;
+        let objection = if redirected != 0 {
+            "OUTFILE-ID is not standard output; set it in the entry word".into()
+        } else if name != 0 {
+            let name = String::from_utf8_lossy(&self.machine.memory.bytes(name, length)?).into_owned();
+            format!("`{name}` is still open; close it, and open it again in the entry word")
+        } else {
+            return Ok(());
+        };
+        Err(self.fail(Throw::FILE_ERROR, objection))
+    }
+
+    /// Sends all later standard output to `sink`.
+    pub fn divert_output(&mut self, sink: Box<dyn Write>) -> Outcome {
+        self.flush_output()?;
+        self.task.divert(sink);
+        Ok(())
+    }
+
+    pub fn output_is_diverted(&self) -> bool {
+        self.user(User::Diversion) != 0
     }
 
     /// The next line of source from the user, or none at the end of input.
@@ -155,27 +139,19 @@ impl System {
             return editor(self);
         }
         let mut line = Vec::new();
-        Ok(self.read_line(&mut line, usize::MAX)?.then_some(line))
-    }
-
-    /// Reads a line of standard input and keeps its first `most` bytes. False at the end of input.
-    pub fn read_line(&mut self, line: &mut Vec<u8>, most: usize) -> Outcome<bool> {
-        crate::runtime::terminal::restore();
-        let lines_before = self.console.lines_read;
-        let mut found_any = false;
-        while self.console.lines_read == lines_before {
-            let ready = self.peek_input()?;
-            let length = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1);
-            line.extend_from_slice(&ready[..length.min(most.saturating_add(2) - line.len())]);
-            self.consume_input(length);
-            found_any |= length > 0;
-            // A last line without a terminator counts too.
-            if length == 0 {
-                self.console.lines_read += usize::from(found_any);
+        while !line.ends_with(b"\n") {
+            let [address, length, lines] = self.call_library("(source-part)", [])?;
+            self.console.lines_read += lines as usize;
+            if length == 0 && line.is_empty() {
+                return Ok(None);
+            } else if length == 0 {
+                // A last line without a terminator counts too.
+                self.console.lines_read += 1;
                 break;
             }
+            line.extend_from_slice(&self.machine.memory.bytes(address, length)?);
         }
-        line.truncate(super::sources::line_at(line, 0).0.len().min(most));
-        Ok(found_any)
+        line.truncate(super::sources::line_at(&line, 0).0.len());
+        Ok(Some(line))
     }
 }

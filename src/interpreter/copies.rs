@@ -23,8 +23,10 @@ pub(super) struct Copies {
 
 impl System {
     fn copy_to_heap(&mut self, text: &[u8]) -> Outcome<Bytes> {
+        let [address, 0] = self.call_library("allocate", [text.len() as i64])? else {
+            return Err(Throw::ALLOCATE_FAILED);
+        };
         let memory = &self.machine.memory;
-        let address = memory.heap().allocate(text.len()).ok_or(Throw::ALLOCATE_FAILED)? as i64;
         memory.write(address, text)?;
         memory.bytes(address, text.len() as i64)
     }
@@ -69,8 +71,7 @@ impl System {
     fn is_allocated(&self, copy: Bytes) -> bool {
         self.machine
             .memory
-            .heap()
-            .capacity(copy.address() as usize)
+            .with_heap(|heap| heap.capacity(copy.address() as usize))
             .is_some_and(|capacity| capacity >= copy.len())
     }
 }

@@ -1,18 +1,13 @@
 //! State that one word set keeps for itself, made when it is first used.
 
 use super::{Input, System};
-use crate::runtime::{ImageReader, ImageWriter, Memory, Outcome};
+use crate::runtime::{ImageReader, ImageWriter, Memory};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::any::{Any, TypeId, type_name};
 use std::io;
 
 pub trait Extension: Any {
-    /// Writes out whatever is buffered; runs at exit, also after an error.
-    fn finish(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
     /// What a built executable needs of it, or why it cannot travel. For mere data, implement [`Plain`].
     fn save(&self) -> io::Result<Vec<u8>>;
 
@@ -81,12 +76,5 @@ impl System {
         let (index, all) = (index.unwrap_or_else(|| self.extensions.add::<T>()), &mut self.extensions.all);
         let state = (&mut *all[index].1 as &mut dyn Any).downcast_mut().expect("it was filed under its type");
         (state, &self.machine.memory, &mut self.input)
-    }
-
-    /// Writes out every buffer, even if one fails.
-    pub fn finish(&mut self) -> Outcome {
-        let extensions = self.extensions.all.iter_mut().map(|(_, extension)| extension.finish());
-        let outcome = extensions.fold(self.console.flush(), Result::and);
-        outcome.map_err(|error| self.output_failed(error))
     }
 }

@@ -3,7 +3,7 @@
 use super::System;
 use super::builtin::WordSet;
 use crate::native::Settings;
-use crate::runtime::{ImageReader, ImageWriter};
+use crate::runtime::{Cell, ImageReader, ImageWriter, User};
 use std::io;
 
 impl System {
@@ -19,6 +19,7 @@ impl System {
             compiler,
             sources,
             history,
+            paths,
             extensions,
             foreign,
             input: _,
@@ -36,7 +37,7 @@ impl System {
         native.save(machine, image)?;
         builtins.save(image)?;
         sources.save(image)?;
-        image.value(&(history, compiler.latest, foreign))
+        image.value(&(history, paths, compiler.latest, foreign))
     }
 
     /// The system must be the first in its process, so that its addresses are free.
@@ -51,11 +52,14 @@ impl System {
         forth.extensions.restore(image)?;
         forth.task.restore(image)?;
         forth.machine.restore(image)?;
+        // These were so only for the process that built it.
+        forth.set(Cell::HeapWiping, 0);
+        forth.set_user(User::Diversion, 0);
         forth.dictionary.restore(image)?;
         forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
         forth.sources.restore(image)?;
-        (forth.history, forth.compiler.latest, forth.foreign) = image.value()?;
+        (forth.history, forth.paths, forth.compiler.latest, forth.foreign) = image.value()?;
         Ok(forth)
     }
 }

@@ -1,6 +1,7 @@
 //! The input source: what is being interpreted, and parsing it.
 
 use super::System;
+use super::source_files::SourceStream;
 use super::sources::{FileId, line_at};
 use crate::ir::Position;
 use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw};
@@ -21,8 +22,9 @@ pub enum SourceKind {
 #[derive(Clone, Copy)]
 pub struct Source {
     pub kind: SourceKind,
-    /// What SOURCE-ID gives.
-    pub id: i64,
+    /// What SOURCE-ID gives, once [`System::source_id`] has seen to it.
+    pub(super) id: i64,
+    pub(super) stream: Option<SourceStream>,
     pub line: Bytes,
     /// Nowhere for a string, whose tokens are blamed on the one that evaluates it.
     pub line_position: Position,
@@ -53,6 +55,8 @@ pub struct Input {
     pub source: Source,
     /// The sources that wait for this one to end, outermost first.
     pub outer: Vec<Source>,
+    /// The files that are being included, each until its id is asked for.
+    pub(super) unasked_files: Vec<Option<std::fs::File>>,
 }
 
 impl Default for Input {
@@ -62,12 +66,14 @@ impl Default for Input {
             source: Source {
                 kind: SourceKind::User,
                 id: 0,
+                stream: None,
                 line: Bytes::EMPTY,
                 line_position,
                 token,
                 buffer: 0,
             },
             outer: Vec::new(),
+            unasked_files: Vec::new(),
             enter_block: None,
         }
     }
@@ -77,10 +83,6 @@ impl Input {
     /// Innermost first.
     pub fn all(&self) -> impl Iterator<Item = &Source> {
         [&self.source].into_iter().chain(self.outer.iter().rev())
-    }
-
-    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut Source> {
-        [&mut self.source].into_iter().chain(self.outer.iter_mut().rev())
     }
 
     /// The innermost file being read.
@@ -112,6 +114,7 @@ impl System {
         let source = Source {
             kind,
             id,
+            stream: None,
             line,
             line_position: Position::default(),
             token: self.input.source.token,
@@ -131,6 +134,15 @@ impl System {
 
     /// Makes the next line the input, if there is one.
     pub fn refill(&mut self) -> Outcome<bool> {
+        if self.input.source.stream.is_none() {
+            return self.next_line();
+        }
+        self.follow_stream()?;
+        let refilled = self.next_line()?;
+        self.place_stream().map(|()| refilled)
+    }
+
+    fn next_line(&mut self) -> Outcome<bool> {
         match self.input.source.kind {
             SourceKind::Text => Ok(false),
             SourceKind::Block => self.enter_block(self.get(Cell::Block).wrapping_add(1)),

@@ -18,10 +18,12 @@ mod mode;
 pub mod number;
 mod order;
 mod outer;
+mod paths;
 mod recognize;
 mod render;
 mod report;
 mod scopes;
+mod source_files;
 mod sources;
 mod strings;
 mod syntax;
@@ -69,6 +71,7 @@ pub struct System {
     pub input: Input,
     pub sources: Sources,
     pub console: Console,
+    pub paths: paths::SearchPaths,
     pub foreign: Foreign,
     recognition: recognize::Recognition,
     copies: copies::Copies,
@@ -94,6 +97,7 @@ impl System {
         Ok(System {
             dictionary: Dictionary::new(&machine),
             native: Native::new(settings, &machine),
+            paths: paths::SearchPaths::new(machine.memory.address_of(Cell::SourcePath)),
             task,
             machine,
             builtins: Builtins::default(),

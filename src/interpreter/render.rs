@@ -18,10 +18,8 @@ impl System {
 
     /// Writes a line to standard error, after the output that came before it.
     pub fn warn(&mut self, message: &str, position: Position) -> Outcome {
-        self.flush_output()?;
         let line = format!("{}: warning: {message}\n", self.place(position));
-        std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes())
-            .map_err(|error| self.output_failed(error))
+        self.call_library("(warn)", [line.as_ptr() as i64, line.len() as i64]).map(|[]| ())
     }
 
     fn place(&self, position: Position) -> String {

@@ -71,10 +71,13 @@ impl System {
         throw
     }
 
-    /// Keeps a message for an ior, in case the program throws it.
+    /// Notes an ior, with what to say if the program throws it. No earlier one is taken for it.
     #[cold]
-    pub fn explain(&mut self, ior: Throw, message: String) {
-        self.task.explain(ior, message);
+    pub fn note_ior(&mut self, ior: Throw, message: Option<String>) {
+        match message {
+            Some(message) => _ = self.task.explain(ior, message),
+            None => self.task.drop_explanation(),
+        }
         if self.errors.last.code == ior.code {
             self.forget_error();
         }
@@ -196,6 +199,8 @@ impl System {
         self.report(throw);
         if let Some(signal) = crate::runtime::ending_signal() {
             self.errors.leaving = Some(Leaving::Signal(signal));
+        } else if throw.code == Throw::BROKEN_PIPE.code && crate::runtime::signals_are_ours() {
+            self.errors.leaving = Some(Leaving::Signal(libc::SIGPIPE));
         }
         self.errors.leaving.take().ok_or_else(|| Box::new(std::mem::take(&mut self.errors.last)))
     }

@@ -174,25 +174,27 @@ impl Forth {
     /// # Ok::<(), pathforth::Error>(())
     /// ```
     pub fn capture_output(&mut self) {
-        self.system.console.redirect(Box::new(self.captured.clone()));
+        // Every method leaves the output written out, so there is nothing to fail on.
+        let _ = self.system.divert_output(Box::new(self.captured.clone()));
     }
 
     /// The output that was captured since the last call.
     pub fn take_output(&mut self) -> Vec<u8> {
         // Capturing cannot fail, and nothing else is asked for here.
-        let _ = self.system.console.flush();
+        let _ = self.system.flush_output();
         self.captured.0.take()
     }
 
     fn run(&mut self, action: impl FnOnce(&mut System) -> Outcome) -> Result<(), Error> {
         let system = &mut *self.system;
-        let outcome = system.expect_closed(action);
-        let flushed = system.console.flush();
+        let outcome = system.expect_closed(action).and_then(|()| system.flush_output());
         terminal::restore();
-        let Err(throw) = outcome.and_then(|()| flushed.map_err(|error| system.output_failed(error))) else {
+        let Err(throw) = outcome else {
             return Ok(());
         };
         let (error, panic) = (Error::take(system, throw), self.panic.take());
+        // If this fails too, the first error is still the one to give.
+        let _ = system.flush_output();
         system.abandon_definitions(0);
         if panic.is_some() || matches!(error, Some(Error::Throw { .. })) {
             system.start_afresh();

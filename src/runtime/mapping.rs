@@ -111,16 +111,6 @@ impl Mapping {
             unsafe { libc::mprotect(part.start as *mut _, part.len(), libc::PROT_READ | libc::PROT_WRITE) };
         if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
-
-    /// Gives the pages that lie wholly within `part` back to the kernel. Their contents are lost.
-    pub fn discard(&self, part: Range<usize>) {
-        let pages = part.start.next_multiple_of(PAGE)..part.end / PAGE * PAGE;
-        if !pages.is_empty() {
-            assert!(self.start <= pages.start && pages.end <= self.range().end);
-            // SAFETY: the pages belong to this mapping, and stay mapped.
-            unsafe { libc::madvise(pages.start as *mut _, pages.len(), libc::MADV_DONTNEED) };
-        }
-    }
 }
 
 impl Drop for Mapping {

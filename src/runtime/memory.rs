@@ -8,14 +8,14 @@
 //! Under a limit on memory the areas are smaller. Those of an image stay in place, with gaps between them.
 
 use super::budget::Budget;
-use super::heap::Heap;
+use super::heap::{GRANULE, Heap, HeapExtent};
 use super::image::{ImageReader, ImageWriter, damaged};
 use super::layout::{Activation, Layout};
 use super::mapping::{PAGE, Spread};
 use super::{Outcome, Throw};
 use crate::target::home;
 use serde::{Deserialize, Serialize};
-use std::cell::{RefCell, RefMut};
+use std::cell::RefCell;
 use std::io;
 use std::ops::Range;
 
@@ -69,6 +69,17 @@ pub enum Cell {
     Argv,
     Messages,
     CommandStatus,
+    HeapStart,
+    HeapGranules,
+    HeapTags,
+    /// True if what is freed must be erased, since an executable would carry it.
+    HeapWiping,
+    OpenFiles,
+    BlockFile,
+    /// True once standard input has been read.
+    InputStarted,
+    /// True while the buffer of standard output may hold something.
+    OutputWaiting,
     /// What `Context` held when the search order was last read, or -1 if that has changed since.
     SeenContext,
     /// Points to the number of the other lists of the search order, which follow it, the last searched first.
@@ -96,6 +107,11 @@ pub enum User {
     LocalsBottom,
     Places,
     Precision,
+    /// With the next, what a leaf gives beside its result, as `2!` stores a pair.
+    Results,
+    FirstResult,
+    /// True if the host takes standard output.
+    Diversion,
     /// Not zero while the library is changing state that a THROW from a signal would leave half done.
     Busy,
 }
@@ -192,7 +208,8 @@ pub struct Memory {
     unbroken_from: usize,
     /// Bytes handed out so far, by area.
     used: [std::cell::Cell<usize>; AREAS - 1],
-    heap: RefCell<Heap>,
+    /// Made when it is first needed.
+    heap: RefCell<Option<Heap>>,
     pub(super) layout: *const Layout,
 }
 
@@ -231,6 +248,8 @@ impl Memory {
         };
         memory.set(Cell::Here, memory.area(Area::Data).start as i64);
         memory.note_data_end();
+        // Until there is a heap, every address has the same tag: the low byte of this zero.
+        memory.set(Cell::HeapTags, memory.address_of(Cell::HeapGranules));
         memory.used[Area::User as usize].set(USER_CELL_BYTES);
         Ok(memory)
     }
@@ -259,7 +278,9 @@ impl Memory {
         image.value(&self.used)?;
         // SAFETY: the areas are whole, open pages, and no Forth code runs meanwhile.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
-        self.heap().save(image)
+        let heap = self.heap.borrow();
+        image.value(&heap.is_some())?;
+        heap.iter().try_for_each(|heap| heap.save(image))
     }
 
     pub(super) fn restore(&self, image: &mut ImageReader) -> io::Result<()> {
@@ -271,7 +292,10 @@ impl Memory {
         // SAFETY: the areas are whole, open pages, and no Forth code has run yet.
         self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
         self.note_data_end();
-        self.heap().restore(image)
+        if image.value()? {
+            self.heap.replace(Some(Heap::restore(image)?));
+        }
+        Ok(())
     }
 
     fn saved_parts(&self) -> Vec<Range<usize>> {
@@ -280,8 +304,27 @@ impl Memory {
         parts
     }
 
-    pub fn heap(&self) -> RefMut<'_, Heap> {
-        self.heap.borrow_mut()
+    /// Works on the heap, and tells compiled code how far that reaches then. None if there can be no heap.
+    pub fn with_heap<T>(&self, action: impl FnOnce(&mut Heap) -> Option<T>) -> Option<T> {
+        let mut heap = self.heap.borrow_mut();
+        let heap = match &mut *heap {
+            Some(heap) => heap,
+            none => none.insert(Heap::new().ok()?),
+        };
+        let result = action(heap);
+        let HeapExtent { blocks, tags } = heap.extent();
+        self.set(Cell::HeapStart, blocks.start as i64);
+        self.set(Cell::HeapTags, tags as i64);
+        self.set(Cell::HeapGranules, (blocks.len() / GRANULE) as i64);
+        result
+    }
+
+    /// Where memory that is known to be open ends, if `address` lies in the system's own or in the heap.
+    #[inline]
+    fn known_end(&self, address: usize) -> Option<usize> {
+        let heap = self.get(Cell::HeapStart) as usize;
+        let heap = heap..heap + GRANULE * self.get(Cell::HeapGranules) as usize;
+        [self.shared_range(), heap].into_iter().find(|range| range.contains(&address)).map(|range| range.end)
     }
 
     /// Addresses that can all be reached: the cells and the areas, or only data space if there are gaps.
@@ -366,13 +409,12 @@ impl Memory {
     /// Rust must never fault, so every range is checked, or touched by glue that may fault.
     #[inline]
     fn check(&self, address: i64, length: i64, for_writing: bool) -> Outcome {
-        let (start, own) = (address as usize, self.shared_range());
-        let accessible = match start.checked_add(length as usize) {
+        let start = address as usize;
+        let accessible = match (start.checked_add(length as usize), self.known_end(start)) {
             _ if length == 0 => true,
-            Some(end) if own.contains(&start) => end <= own.end,
-            Some(end) if self.heap().open().contains(&start) => end <= self.heap().open().end,
-            Some(end) => self.probe(start..end, for_writing),
-            None => false,
+            (Some(end), Some(known)) => end <= known,
+            (Some(end), None) => self.probe(start..end, for_writing),
+            (None, _) => false,
         };
         if accessible { Ok(()) } else { Err(Throw::BAD_ADDRESS) }
     }
@@ -391,6 +433,16 @@ impl Memory {
     pub fn bytes(&self, address: i64, length: i64) -> Outcome<Bytes> {
         self.check(address, length, false)?;
         Ok(Bytes { address: address as usize, length: length as usize })
+    }
+
+    /// As much of a range as can be checked at once, and at least its first byte. The length is unsigned.
+    #[inline]
+    pub fn leading_bytes(&self, address: i64, length: i64) -> Outcome<Bytes> {
+        let start = address as usize;
+        let Some(end) = self.known_end(start) else {
+            return self.bytes(address, (length as usize).min(PAGE - start % PAGE) as i64);
+        };
+        Ok(Bytes { address: start, length: (length as usize).min(end - start) })
     }
 
     /// The caller must neither run Forth code nor reach the same range in another way meanwhile.

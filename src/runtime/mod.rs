@@ -33,8 +33,11 @@ mod timer;
 pub use allocator::Allocator;
 pub use code_space::CodeSpace;
 pub use entry::{Host, Thrown, Unwind};
+pub use heap::FreeLists;
 pub use image::{ImageReader, ImageWriter, damaged};
-pub use interrupts::{begin_writing_out, end_by_signal, exit_with_failure, take_over_signals};
+pub use interrupts::{
+    begin_writing_out, end_by_signal, exit_with_failure, signals_are_ours, take_over_signals,
+};
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use libraries::{CStdout, Library};
 pub use machine::{Filled, Machine, Sizes};

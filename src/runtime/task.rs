@@ -6,7 +6,7 @@ use super::mapping::Spread;
 use super::memory::{Area, Bytes, Memory, User};
 use super::stack::Stack;
 use super::{Outcome, Throw};
-use std::io;
+use std::io::{self, Write};
 use std::rc::Rc;
 
 pub struct Task {
@@ -16,12 +16,24 @@ pub struct Task {
     user_area: usize,
     /// The newest error code that has more to say than its standard message, in case it is reported.
     explanation: Option<(i64, String)>,
+    /// Takes standard output in place of the kernel, once [`User::Diversion`] is true.
+    diversion: Box<dyn Write>,
+    /// The text that a leaf has last made.
+    lent: Vec<u8>,
 }
 
 impl Task {
     pub(super) fn new(memory: Rc<Memory>, layout: Rc<Layout>, stacks: Spread) -> Task {
         let user_area = memory.area(Area::User).start;
-        let task = Task { memory, layout, stacks, user_area, explanation: None };
+        let task = Task {
+            memory,
+            layout,
+            stacks,
+            user_area,
+            explanation: None,
+            diversion: Box::new(io::sink()),
+            lent: Vec::new(),
+        };
         task.set_user(User::Base, 10);
         for (cell, stack) in [
             (User::DataBottom, task.data()),
@@ -91,6 +103,36 @@ impl Task {
     pub fn explain(&mut self, throw: Throw, message: impl Into<String>) -> Throw {
         self.explanation = Some((throw.code, message.into()));
         throw
+    }
+
+    pub fn drop_explanation(&mut self) {
+        self.explanation = None;
+    }
+
+    pub fn divert(&mut self, sink: Box<dyn Write>) {
+        self.diversion = sink;
+        self.set_user(User::Diversion, -1);
+    }
+
+    pub fn diversion(&mut self) -> &mut dyn Write {
+        &mut self.diversion
+    }
+
+    /// The address of a copy of `text`, which lasts until the next.
+    pub fn lend(&mut self, text: &[u8]) -> i64 {
+        self.lent.clear();
+        self.lent.extend_from_slice(text);
+        self.lent.as_ptr() as i64
+    }
+
+    /// The pair that passes between Forth and a leaf beside the registers, in the order of a stack comment.
+    pub fn results(&self) -> [i64; 2] {
+        [User::FirstResult, User::Results].map(|cell| self.user(cell))
+    }
+
+    pub fn set_results(&self, [first, second]: [i64; 2]) {
+        self.set_user(User::FirstResult, first);
+        self.set_user(User::Results, second);
     }
 
     pub fn take_explanation(&mut self, code: i64) -> Option<String> {

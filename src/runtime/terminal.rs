@@ -1,7 +1,6 @@
 //! The modes of the terminal on standard input, which are put back however the process ends.
 
-use libc::{STDIN_FILENO, STDOUT_FILENO, c_int, termios};
-use std::io;
+use libc::{STDIN_FILENO, c_int, termios};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
@@ -108,21 +107,4 @@ pub(super) fn end_lent_input() {
         (modes.c_cc[libc::VMIN], modes.c_cc[libc::VTIME]) = (0, 0);
         set_modes(&modes);
     }
-}
-
-fn poll(descriptor: c_int, events: i16, milliseconds: i32) -> io::Result<bool> {
-    let mut request = libc::pollfd { fd: descriptor, events, revents: 0 };
-    // SAFETY: the pointer is to one request.
-    let ready = unsafe { libc::poll(&mut request, 1, milliseconds) };
-    if ready < 0 { Err(io::Error::last_os_error()) } else { Ok(ready > 0) }
-}
-
-/// Whether reading standard input gives something, or its end, within this time.
-pub fn can_read(milliseconds: i32) -> io::Result<bool> {
-    poll(STDIN_FILENO, libc::POLLIN, milliseconds)
-}
-
-/// Whether writing to standard output would not wait.
-pub fn can_write() -> io::Result<bool> {
-    poll(STDOUT_FILENO, libc::POLLOUT, 0)
 }

@@ -96,4 +96,5 @@ standard_codes! {
     RESIZE_FAILED = -61, "RESIZE failed";
     BAD_XCHAR = -77, "malformed extended character";
     SUBSTITUTION_FAILED = -78, "SUBSTITUTE failed";
+    BROKEN_PIPE = -2047, "nobody reads the output any more";
 }

@@ -12,7 +12,7 @@ use crate::interpreter::builtin::WordSet;
 
 pub use foreign::c::link_again;
 pub use foreign::embedded;
-pub use task::file::include::include_file;
+pub use source::include::include_file;
 
 pub static WORD_SETS: &[&WordSet] = &[
     &task::core::WORDS,
@@ -22,8 +22,8 @@ pub static WORD_SETS: &[&WordSet] = &[
     &compile::compiling::WORDS,
     &compile::control::WORDS,
     &source::parsing::WORDS,
-    &task::output::WORDS,
-    &task::keyboard::WORDS,
+    &task::console::WORDS,
+    &task::console::KEYBOARD,
     &foreign::embedded::WORDS,
     &foreign::shell::WORDS,
     &foreign::c::WORDS,
@@ -46,12 +46,12 @@ pub static WORD_SETS: &[&WordSet] = &[
     &source::recognizers::WORDS,
     &source::recognizers::STACKS,
     &tools::programming::WORDS,
-    &task::file::WORDS,
-    &task::file::include::WORDS,
-    &task::file::block::WORDS,
+    &task::files::WORDS,
+    &source::include::WORDS,
+    &source::blocks::WORDS,
     &lookup::environment::WORDS,
-    &task::file::directory::WORDS,
-    &task::file::redirect::WORDS,
+    &task::files::DIRECTORIES,
+    &task::system_calls::WORDS,
     &task::facility::WORDS,
     &task::process::WORDS,
     &tools::listing::WORDS,

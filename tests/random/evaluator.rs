@@ -123,6 +123,14 @@ impl<'a> Evaluator<'a> {
         Ok(self.code[&word].clone())
     }
 
+    /// Such a word of the library has no meaning to follow, so it runs as native code.
+    fn calls_a_leaf(&self, word: WordId) -> bool {
+        self.forth.dictionary.body(word).unwrap_or_default().iter().any(|op| match op.prim {
+            Prim::CALL => self.calls_a_leaf(Entry::from_argument(op.argument).word),
+            prim => matches!(prim, Prim::LEAF | Prim::READING_LEAF | Prim::FLOAT_LEAF | Prim::KERNEL),
+        })
+    }
+
     /// Runs `word` as CATCH does, and gives the code.
     pub fn catch(&mut self, word: WordId) -> Result<i64, Stop> {
         let (depths, returns, locals) =
@@ -166,6 +174,8 @@ impl<'a> Evaluator<'a> {
                     if callee == self.catch {
                         let thrown = self.pop_xt().and_then(|word| self.catch(word))?;
                         self.forth.push(thrown)?;
+                    } else if self.forth.builtins.includes(callee) && self.calls_a_leaf(callee) {
+                        self.forth.execute(callee)?;
                     } else {
                         let back = Continuation { code, next, locals: self.locals.len() };
                         (code, next) = (self.enter(callee, Some(back))?, 0);

@@ -64,7 +64,7 @@ impl Loaded {
         let sizes = Sizes { data_space: Some(1 << 20), map_low, ..Sizes::default() };
         let (mut forth, output) =
             (System::new(sizes, settings, pathforth::words::WORD_SETS).unwrap(), Output::default());
-        forth.console.redirect(Box::new(output.clone()));
+        forth.divert_output(Box::new(output.clone())).unwrap();
         let text = format!("{PRELUDE}{program} v0 floats0 pointer ' main");
         let read = forth.expect_closed(|forth| forth.interpret_text("program", text.as_bytes()));
         match read.and_then(|()| Ok((forth.pop_xt()?, forth.pop_all()?))) {
@@ -77,7 +77,7 @@ impl Loaded {
     }
 
     fn outcome(&mut self, thrown: i64) -> Outcome {
-        self.forth.console.flush().unwrap();
+        self.forth.flush_output().unwrap();
         let (machine, [cells, floats, end]) = (&self.forth.machine, self.bounds);
         let items = |stack: &Stack| -> Vec<i64> {
             (0..stack.depth().clamp(0, 100)).rev().map(|place| stack.peek(place as usize).unwrap()).collect()

@@ -86,7 +86,8 @@ fn the_map_for_perf_gives_each_word_its_code() {
     let listing = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
     let map = fs::read_to_string(&path).unwrap();
     fs::remove_file(path).unwrap();
-    let [start, size, "square"] = map.split_whitespace().collect::<Vec<_>>()[..] else { panic!("{map}") };
+    let line = map.lines().find(|line| line.ends_with(" square")).unwrap();
+    let [start, size, "square"] = line.split_whitespace().collect::<Vec<_>>()[..] else { panic!("{map}") };
     let size = usize::from_str_radix(size, 16).unwrap();
     assert!(
         listing.contains(&start.to_uppercase()) && listing.contains(&format!(" {size} bytes")),

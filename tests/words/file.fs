@@ -17,7 +17,7 @@ t{ 6. file resize-file file flush-file s\" one\nTw" s" data" holds? -> 0 0 true 
 t{ file close-file file close-file -> 0 -521 }t
 \ A later file takes the slot, but not the id.
 t{ s" data" r/o open-file throw s" x" file write-file over file <> rot to file -> -521 true }t
-t{ s" x" file write-file 8 1 file read-file file close-file -> -521 0 -526 0 }t
+t{ s" x" file write-file 8 1 file ' read-file catch nip nip nip file close-file -> -521 -9 0 }t
 t{ s" data" s" moved" rename-file s" data" file-status nip s" moved" file-status -> 0 -514 r/w 0 }t
 t{ s" moved" delete-file s" moved" r/o open-file -> 0 0 -514 }t
 

@@ -37,3 +37,12 @@ t{ churned -> true }t
 
 t{ s" ab" save-mem 2 extend-mem rot s" cd" rot swap move s" abcd" str= -> true }t
 t{ s" ab" save-mem-dict over + here = swap c@ -> true 'a' }t
+
+\ Each size has a block of its own that holds it, and small blocks that were freed serve other sizes.
+: fits? ( u -- flag ) dup new over new { size first second }
+    first size 1 fill  second size 2 fill  first size 1 holds?  first free second free or 0= and ;
+: all-fit? ( -- flag ) true 20000 0 do i fits? and 13 +loop ;
+t{ all-fit? -> true }t
+: highest { size -- addr } 0 0 8000000 size / 0 do size new tuck max -rot tuck ! swap loop
+    swap begin ?dup while dup @ swap free throw repeat ;
+t{ 32 highest 48 highest 64 highest 2000 highest 16 highest max max max swap - 8000000 < -> true }t

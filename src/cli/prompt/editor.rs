@@ -74,7 +74,7 @@ pub fn drop_pasted_lines() {
 /// The editor draws over the line that the cursor is in.
 pub fn close_line(forth: &mut System) -> Outcome {
     forth.flush_output()?;
-    if forth.console.line_is_open {
+    if forth.take_open_line() {
         forth.write(b"\n")?;
     }
     forth.flush_output()

@@ -58,7 +58,7 @@ fn acknowledge(forth: &mut System) -> Outcome {
     let floats = picture(forth.task.floats(), "F:", |bits| format!("{:?}", f64::from_bits(bits as u64)));
     let radix = if base == 10 { String::new() } else { format!(" (base {base})") };
     forth.flush_output()?;
-    let gap = if forth.console.line_is_open { " " } else { "" };
+    let gap = if forth.take_open_line() { " " } else { "" };
     let (dim, plain) =
         if super::errors::wants_colour(&std::io::stdout()) { ("\x1b[2m", "\x1b[0m") } else { ("", "") };
     forth.print(format_args!("{gap}{dim}ok{cells}{floats}{radix}{plain}\n"))

@@ -10,9 +10,7 @@ pub static WORDS: WordSet = WordSet {
     name: "Compiling words",
     sources: &[source!("compiling.fs")],
     prepare: Some(|forth| {
-        for (name, optimizer) in
-            [("pick", "(pick,)"), ("roll", "(roll,)"), ("move", "(block,)"), ("fill", "(block,)")]
-        {
+        for (name, optimizer) in [("pick", "(pick,)"), ("roll", "(roll,)")] {
             let word = forth.dictionary.find(name.as_bytes()).expect("it is built in");
             forth.dictionary[word].optimizer = Some(forth.builtin(optimizer)?);
         }
@@ -88,7 +86,6 @@ pub static WORDS: WordSet = WordSet {
         word("(pick,)", "( ... xt -- ... )", VARIES, "Internal: compile PICK.", |forth| {
             counted_shuffle(forth, &[Prim::DUP, Prim::OVER, Prim::THIRD, Prim::FOURTH].map(Some))
         }),
-        word("(block,)", "( ... xt -- ... )", VARIES, "Internal: compile MOVE or FILL.", block_operation),
         word("(roll,)", "( ... xt -- ... )", VARIES, "Internal: compile ROLL.", |forth| {
             counted_shuffle(forth, &[None, Some(Prim::SWAP), Some(Prim::ROT)])
         }),
@@ -116,16 +113,4 @@ fn counted_shuffle(forth: &mut System, shallow: &[Option<Prim>]) -> Outcome {
     let back = std::iter::repeat_n([Prim::R_FROM, Prim::SWAP], aside).flatten();
     let mut prims = std::iter::repeat_n(Prim::TO_R, aside).chain(shallow[count - aside]).chain(back);
     prims.try_for_each(|prim| forth.compile(prim, 0))
-}
-
-/// How many operations back to look for one that takes the address of a stack.
-const STACK_ADDRESS_REACH: usize = 256;
-
-/// Compiles the version in Forth, which is quicker for a few bytes but may have stack items in registers.
-fn block_operation(forth: &mut System) -> Outcome {
-    let word = forth.pop_xt()?;
-    let quick = forth.builtin(&format!("({})", forth.dictionary[word].display_name()))?;
-    let recent = forth.compiler.ops().iter().rev().take(STACK_ADDRESS_REACH);
-    let on_stack = recent.map(|op| op.prim).any(|prim| prim == Prim::SP_FETCH || prim == Prim::FP_FETCH);
-    forth.compile_plainly(if on_stack || forth.compiler.defining() == Some(quick) { word } else { quick })
 }

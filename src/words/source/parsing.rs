@@ -21,7 +21,10 @@ pub static WORDS: WordSet = WordSet {
             "( -- id )",
             cells(0, 1),
             "0 for standard input, -1 for a string, or a file id.",
-            |forth| forth.push(forth.input.source.id),
+            |forth| {
+                let id = forth.source_id()?;
+                forth.push(id)
+            },
         ),
         word(
             "refill",
@@ -144,6 +147,43 @@ pub static WORDS: WordSet = WordSet {
             let text = forth.parse_escaped()?;
             forth.compile_string(&text)
         })),
+        word(
+            ".\"",
+            "( \"text\" -- )",
+            cells(0, 0),
+            "Print the text up to the next quotation mark.",
+            |forth| {
+                let text = forth.parse_string()?;
+                forth.write(&text)
+            },
+        )
+        .compiling(&word("", "( C: \"text\" -- )", VARIES, "", |forth| {
+            let text = forth.parse_string()?;
+            forth.compile_string(&text)?;
+            forth.compile_builtin("type")
+        })),
+        word(
+            ".(",
+            "( \"text\" -- )",
+            cells(0, 0),
+            "Print the text up to the next closing parenthesis, at once.",
+            |forth| {
+                let (text, _) = forth.parse(b')');
+                forth.write(&text)
+            },
+        )
+        .immediate(),
+        word(
+            "sliteral",
+            "( addr u -- )",
+            cells(2, 0),
+            "Compile code that pushes a copy of a string.",
+            |forth| {
+                let text = forth.pop_bytes()?;
+                forth.compile_string(&text)
+            },
+        )
+        .compile_only(),
         word("c\"", "( \"text\" -- )", cells(0, 0), "Compile code that pushes a counted string.", |forth| {
             let text = counted(&forth.parse_string()?)?;
             let kept = forth.keep_text(&text)?;

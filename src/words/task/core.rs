@@ -40,15 +40,6 @@ pub static WORDS: WordSet = WordSet {
         word("unused", "( -- u )", cells(0, 1), "The bytes left in data space.", |forth| {
             forth.push((forth.machine.memory.area(Area::Data).end as i64).wrapping_sub(forth.get(Cell::Here)))
         }),
-        word("move", "( from to u -- )", cells(3, 0), "Copy u bytes; the two ranges may overlap.", |forth| {
-            let [from, to, length] = forth.pop_all()?;
-            let from = forth.machine.memory.bytes(from, length)?;
-            forth.machine.memory.copy(from, to)
-        }),
-        word("fill", "( addr u c -- )", cells(3, 0), "Store c in u bytes.", |forth| {
-            let [address, length, byte] = forth.pop_all()?;
-            forth.machine.memory.bytes_mut(address, length).map(|bytes| bytes.fill(byte as u8))
-        }),
         word("seldom", "( -- )", cells(0, 0), "Internal: mark the latest word as a slow path.", |forth| {
             forth.change_latest(|word| word.seldom = true)
         }),

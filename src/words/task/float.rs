@@ -1,9 +1,11 @@
 //! Floating point: conversions.
 
 use crate::forth;
-use crate::interpreter::builtin::{VARIES, WordSet, cells_and_floats, float_leaf, two_float_leaf, word};
+use crate::interpreter::builtin::{
+    VARIES, WordSet, cells_and_floats, float_leaf, reading_leaf, two_float_leaf, word, writing_leaf,
+};
 use crate::interpreter::number::Number;
-use crate::runtime::math;
+use crate::runtime::{Task, math};
 
 pub static WORDS: WordSet = WordSet {
     name: "Floating point",
@@ -28,26 +30,6 @@ pub static WORDS: WordSet = WordSet {
             },
         )
         .compile_only(),
-        word(
-            "(d>f)",
-            "( d -- ) ( F: -- r )",
-            cells_and_floats([2, 0], [0, 1]),
-            "Internal: convert any double.",
-            |forth| {
-                let value = forth.pop_double()?;
-                forth.push_float(value as f64)
-            },
-        ),
-        word(
-            "(f>d)",
-            "( -- d ) ( F: r -- )",
-            cells_and_floats([0, 2], [1, 0]),
-            "Internal: convert any float.",
-            |forth| {
-                let value = forth.pop_float()?;
-                forth.push_double(value as i128)
-            },
-        ),
         float_leaf("fsin", "The sine of an angle in radians.", math::sin),
         float_leaf("fcos", "The cosine of an angle in radians.", math::cos),
         float_leaf("ftan", "The tangent of an angle in radians.", math::tan),
@@ -68,5 +50,29 @@ pub static WORDS: WordSet = WordSet {
         float_leaf("flog", "The logarithm to base ten.", math::log10),
         float_leaf("falog", "Ten to the power r1.", math::exp10),
         two_float_leaf("f**", "r1 to the power r2.", math::pow),
+        reading_leaf(
+            "(d>bits)",
+            "( d -- x )",
+            2,
+            "Internal: the bits of the float for any double.",
+            double_to_float,
+        ),
+        writing_leaf(
+            "(bits>d)",
+            "( x -- low )",
+            1,
+            "Internal: the double for any float, which is also the results.",
+            float_to_double,
+        ),
     ],
 };
+
+extern "C" fn double_to_float(_: &mut Task, low: i64, high: i64, _: i64) -> i64 {
+    ((i128::from(high) << 64 | i128::from(low as u64)) as f64).to_bits() as i64
+}
+
+extern "C" fn float_to_double(task: &mut Task, bits: i64, _: i64, _: i64) -> i64 {
+    let value = f64::from_bits(bits as u64) as i128;
+    task.set_results([value as i64, (value >> 64) as i64]);
+    value as i64
+}

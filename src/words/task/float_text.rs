@@ -1,9 +1,9 @@
-//! Floats to and from text, correctly rounded by Rust's library.
+//! Floats to and from text, correctly rounded by libraries.
 
 use crate::forth;
-use crate::interpreter::builtin::{VARIES, WordSet, cells_and_floats, user_variable, word};
-use crate::interpreter::{System, number};
-use crate::runtime::{Outcome, Throw, User};
+use crate::interpreter::builtin::{WordSet, reading_leaf, user_variable, writing_leaf};
+use crate::interpreter::number;
+use crate::runtime::{Outcome, Task, Throw, User, result_or_code};
 use std::fmt::Write;
 use std::iter::repeat_n;
 
@@ -19,72 +19,85 @@ pub static WORDS: WordSet = WordSet {
     prepare: Some(|forth| forth.set_variable("(precision)", 15)),
     words: &[
         user_variable("(precision)", User::Precision, "Internal: holds PRECISION."),
-        word(
-            ">float",
-            "( addr u -- flag ) ( F: -- r | )",
-            VARIES,
-            "Read a float; blanks are zero.",
-            |forth| {
-                let text = forth.pop_bytes()?;
-                let value =
-                    if text.iter().all(|&byte| byte == b' ') { Some(0.0) } else { number::float(&text) };
-                value.map_or(Ok(()), |value| forth.push_float(value))?;
-                forth.push_flag(value.is_some())
-            },
+        reading_leaf(
+            "(read-float)",
+            "( addr u -- x )",
+            2,
+            "Internal: the bits of a float; -1 if it is none, or an error.",
+            read_float,
         ),
-        word(
-            "represent",
-            "( addr u -- n negative finite ) ( F: r -- )",
-            cells_and_floats([2, 3], [1, 0]),
-            "Store the first u digits of r, which is 0.digits times ten to the power n.",
-            represent,
+        writing_leaf(
+            "(float-digits)",
+            "( x u -- ior )",
+            2,
+            "Internal: u digits of a float; the results are their address and the place of the point.",
+            float_digits,
         ),
-        word(
-            "f.",
-            "( F: r -- )",
-            cells_and_floats([0, 0], [1, 0]),
-            "Print a float without an exponent, and a space.",
-            |forth| print(forth, positional),
+        writing_leaf(
+            "(float-text)",
+            "( x notation precision -- ior )",
+            3,
+            "Internal: the results are the text of a float.",
+            float_text,
         ),
-        word(
-            "fs.",
-            "( F: r -- )",
-            cells_and_floats([0, 0], [1, 0]),
-            "Print a float in scientific notation, and a space.",
-            |forth| print(forth, |digits| with_exponent(digits, 1)),
-        ),
-        word(
-            "fe.",
-            "( F: r -- )",
-            cells_and_floats([0, 0], [1, 0]),
-            "Print a float with a multiple of three as exponent, and a space.",
-            |forth| {
-                print(forth, |digits| with_exponent(digits, (digits.point - 1).rem_euclid(3) as usize + 1))
-            },
-        ),
-        word(
-            "e.",
-            "( F: r -- )",
-            cells_and_floats([0, 0], [1, 0]),
-            "Print the shortest literal that gives this float.",
-            |forth| {
-                let value = forth.pop_float()?;
-                forth.write(&shortest(value))
-            },
-        ),
-        word(
-            "f>buf-rdp",
-            "( addr width places least -- ) ( F: r -- )",
-            cells_and_floats([4, 0], [1, 0]),
-            "Store a float in a field: with these places if that fits and shows the least digits, else with an exponent.",
-            |forth| {
-                let ([address, width, places, least], value) = (forth.pop_all()?, forth.pop_float()?);
-                let width = checked_width(forth, width)?;
-                forth.machine.memory.write(address, &field(value, width, places, least))
-            },
+        writing_leaf(
+            "(float-field)",
+            "( x width -- ior )",
+            2,
+            "Internal: the results, places and least digits before, are a field's text.",
+            float_field,
         ),
     ],
 };
+
+extern "C" fn read_float(task: &mut Task, address: i64, length: i64, _: i64) -> i64 {
+    result_or_code(task.memory.bytes(address, length).map(|text| {
+        let value = if text.iter().all(|&byte| byte == b' ') { Some(0.0) } else { number::float(&text) };
+        value.map_or(-1, |value| value.to_bits() as i64)
+    }))
+}
+
+extern "C" fn float_digits(task: &mut Task, bits: i64, count: i64, _: i64) -> i64 {
+    let value = f64::from_bits(bits as u64);
+    result_or_code(checked_width(task, count).map(|count| {
+        let (digits, point) = match name_of_special(value) {
+            Some(name) => (left_aligned(name, count), 0),
+            None => {
+                let Digits { digits, point, .. } = Digits::rounded(value, count);
+                (digits, point)
+            }
+        };
+        let address = task.lend(&digits);
+        task.set_results([address, point]);
+        0
+    }))
+}
+
+extern "C" fn float_text(task: &mut Task, bits: i64, notation: i64, precision: i64) -> i64 {
+    let value = f64::from_bits(bits as u64);
+    let text = match notation {
+        0 => printed(task, value, precision, positional),
+        1 => printed(task, value, precision, |digits| with_exponent(digits, 1)),
+        2 => printed(task, value, precision, |digits| {
+            with_exponent(digits, (digits.point - 1).rem_euclid(3) as usize + 1)
+        }),
+        _ => Ok(shortest(value)),
+    };
+    result_or_code(text.map(|text| give_text(task, &text)))
+}
+
+extern "C" fn float_field(task: &mut Task, bits: i64, width: i64, _: i64) -> i64 {
+    let ([places, least], value) = (task.results(), f64::from_bits(bits as u64));
+    result_or_code(
+        checked_width(task, width).map(|width| give_text(task, &field(value, width, places, least))),
+    )
+}
+
+fn give_text(task: &mut Task, text: &[u8]) -> i64 {
+    let address = task.lend(text);
+    task.set_results([address, text.len() as i64]);
+    0
+}
 
 /// A finite float is 0.digits times ten to the power `point`.
 struct Digits {
@@ -95,26 +108,67 @@ struct Digits {
 
 impl Digits {
     fn rounded(value: f64, count: usize) -> Digits {
-        let mut digits =
-            Digits::parse(value, format_args!("{:.*e}", count.clamp(1, MOST_DIGITS) - 1, value.abs()));
+        let mut digits = Digits::shortest(value);
+        if !digits.round_shortest(value, count.max(1)) {
+            let mut text = Text::new();
+            append(&mut text, format_args!("{:.*e}", count.clamp(1, MOST_DIGITS) - 1, value.abs()));
+            digits = Digits::parse(value, &text);
+        }
         digits.digits.resize(count, b'0');
         digits
     }
 
-    fn shortest(value: f64) -> Digits {
-        Digits::parse(value, format_args!("{:e}", value.abs()))
+    /// Rounds the shortest digits of `value`, where that gives the same as rounding its exact ones.
+    ///
+    /// A halfway point between the two would itself be a shorter or closer text for the float. So they
+    /// round alike unless the shortest digits are that point. Padding is right within a float's 15 digits.
+    fn round_shortest(&mut self, value: f64, count: usize) -> bool {
+        let Some(dropped) = self.digits.get(count..).filter(|dropped| !dropped.is_empty()) else {
+            return value == 0.0 || (count <= f64::DIGITS as usize && value.is_normal());
+        };
+        if dropped == b"5" {
+            return false;
+        }
+        let rounds_up = dropped[0] >= b'5';
+        self.digits.truncate(count);
+        if rounds_up {
+            match self.digits.iter().rposition(|&digit| digit != b'9') {
+                Some(last) => {
+                    self.digits.truncate(last + 1);
+                    self.digits[last] += 1;
+                }
+                None => (self.digits, self.point) = (Text::from_slice(b"1"), self.point + 1),
+            }
+        }
+        true
     }
 
-    fn parse(value: f64, scientific: std::fmt::Arguments) -> Digits {
-        let mut digits = Text::new();
-        append(&mut digits, scientific);
-        let marker = digits.iter().rposition(|&byte| byte == b'e').expect("a finite float has an exponent");
-        let (exponent, _) = number::wide_integer(&digits[marker + 1..], 10).expect("it is a number");
-        digits.truncate(marker);
-        if digits.len() > 1 {
-            digits.remove(1);
+    fn shortest(value: f64) -> Digits {
+        Digits::parse(value, zmij::Buffer::new().format_finite(value.abs()).as_bytes())
+    }
+
+    /// Reads digits with a point or an exponent or both. Only zero keeps a zero at either end.
+    fn parse(value: f64, text: &[u8]) -> Digits {
+        let (mut digits, mut point, mut is_whole) = (Text::new(), 0, true);
+        for (index, &byte) in text.iter().enumerate() {
+            match byte {
+                b'.' => is_whole = false,
+                b'e' => {
+                    point += number::wide_integer(&text[index + 1..], 10).expect("it is a number").0 as i64;
+                    break;
+                }
+                b'0' if digits.is_empty() => point -= i64::from(!is_whole),
+                _ => {
+                    digits.push(byte);
+                    point += i64::from(is_whole);
+                }
+            }
         }
-        Digits { negative: value.is_sign_negative(), digits, point: exponent as i64 + 1 }
+        digits.truncate(digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1));
+        if digits.is_empty() {
+            (digits, point) = (Text::from_slice(b"0"), 1);
+        }
+        Digits { negative: value.is_sign_negative(), digits, point }
     }
 
     /// The sign, then the digits with a point after `whole` of them; zeros fill in where they lack.
@@ -149,34 +203,28 @@ fn name_of_special(value: f64) -> Option<&'static [u8]> {
     }
 }
 
-fn checked_width(forth: &mut System, width: i64) -> Outcome<usize> {
+fn checked_width(task: &mut Task, width: i64) -> Outcome<usize> {
     if (0..=WIDEST_FIELD).contains(&width) {
         return Ok(width as usize);
     }
-    Err(forth.fail(Throw::BAD_NUMBER, format!("a float takes 0 to {WIDEST_FIELD} digits, not {width}")))
-}
-
-fn represent(forth: &mut System) -> Outcome {
-    let ([address, count], value) = (forth.pop_all()?, forth.pop_float()?);
-    let count = checked_width(forth, count)?;
-    let Digits { negative, digits, point } = match name_of_special(value) {
-        Some(name) => Digits { negative: value < 0.0, digits: left_aligned(name, count), point: 0 },
-        None => Digits::rounded(value, count),
-    };
-    forth.machine.memory.write(address, &digits)?;
-    forth.push_all([point, -i64::from(negative), -i64::from(value.is_finite())])
+    Err(task.explain(Throw::BAD_NUMBER, format!("a float takes 0 to {WIDEST_FIELD} digits, not {width}")))
 }
 
 fn left_aligned(text: &[u8], width: usize) -> Text {
     text.iter().copied().chain(std::iter::repeat(b' ')).take(width).collect()
 }
 
-fn print(forth: &mut System, notation: impl Fn(&mut Digits) -> Text) -> Outcome {
-    let (value, count) = (forth.pop_float()?, checked_width(forth, forth.user(User::Precision).max(1))?);
+fn printed(
+    task: &mut Task,
+    value: f64,
+    precision: i64,
+    notation: impl Fn(&mut Digits) -> Text,
+) -> Outcome<Text> {
+    let count = checked_width(task, precision.max(1))?;
     let mut text =
         name_of_special(value).map_or_else(|| notation(&mut Digits::rounded(value, count)), Text::from_slice);
     text.push(b' ');
-    forth.write(&text)
+    Ok(text)
 }
 
 fn positional(digits: &mut Digits) -> Text {
@@ -191,7 +239,7 @@ fn with_exponent(digits: &Digits, whole: usize) -> Text {
     let mut text = digits.split(whole);
     let exponent = digits.point - whole as i64;
     text.push(b'E');
-    text.extend_from_slice(number::Digits::new(exponent.unsigned_abs().into(), exponent < 0, 10).bare());
+    append(&mut text, format_args!("{exponent}"));
     text
 }
 
@@ -255,5 +303,22 @@ fn drop_leading_zero(text: &mut Text, value: f64) {
     let first = usize::from(value.is_sign_negative());
     if text[first] == b'0' && value != 0.0 {
         text.remove(first);
+    }
+}
+
+#[test]
+fn rounding_the_shortest_digits_agrees_with_exact_rounding() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for round in 0..20_000 {
+        let value = match round % 3 {
+            0 => f64::from_bits(random.u64(1..f64::INFINITY.to_bits()) >> (random.u32(..2) * 60)).max(5e-324),
+            1 => f64::from(random.u32(1..100_000)) / 10f64.powi(random.i32(0..6)),
+            _ => f64::from(random.u32(1..100_000)) / 64.0,
+        };
+        let count = random.usize(1..20);
+        let Digits { digits, point, .. } = Digits::rounded(value, count);
+        let (first, rest) = str::from_utf8(&digits).unwrap().split_at(1);
+        let text = format!("{first}{}{rest}e{}", if count > 1 { "." } else { "" }, point - 1);
+        assert_eq!(text, format!("{value:.*e}", count - 1));
     }
 }

@@ -1,21 +1,24 @@
 //! Extended characters, which are Unicode in UTF-8.
 
 use crate::forth;
-use crate::interpreter::builtin::{WordSet, cells, word};
+use crate::interpreter::builtin::{WordSet, reading_leaf};
+use crate::runtime::Task;
 use unicode_width::UnicodeWidthChar;
 
 pub static WORDS: WordSet = WordSet {
     name: "Extended characters",
     sources: &[forth::XCHAR],
     prepare: None,
-    words: &[word(
+    words: &[reading_leaf(
         "xc-width",
         "( xc -- n )",
-        cells(1, 1),
+        1,
         "The columns that a character takes on a terminal.",
-        |forth| {
-            let character = u32::try_from(forth.pop()?).ok().and_then(char::from_u32);
-            forth.push(character.and_then(UnicodeWidthChar::width).unwrap_or(1) as i64)
-        },
+        width,
     )],
 };
+
+extern "C" fn width(_: &mut Task, code: i64, _: i64, _: i64) -> i64 {
+    let character = u32::try_from(code).ok().and_then(char::from_u32);
+    character.and_then(UnicodeWidthChar::width).unwrap_or(1) as i64
+}

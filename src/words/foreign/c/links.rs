@@ -1,9 +1,7 @@
 //! Makes the links to C: libraries, functions, variables and callbacks.
 
 use crate::interpreter::{CLink, System};
-use crate::runtime::os::Interruptible;
 use crate::runtime::{Area, CStdout, Library, Outcome, Throw, damaged};
-use crate::words::task::file::flush_files;
 
 /// Makes a link unless it exists, and gives its address.
 pub fn link(forth: &mut System, link: CLink) -> Outcome<i64> {
@@ -42,10 +40,9 @@ fn make(forth: &mut System, link: CLink, in_c: usize, cell: i64) -> Outcome<i64>
     let address = match &link {
         CLink::Library(name) => return load(forth, name).map(|()| 0),
         CLink::Function(_, signature) => {
-            forth
-                .console
-                .share_buffer(Box::new(Interruptible(CStdout)))
-                .map_err(|error| forth.output_failed(error))?;
+            if !forth.output_is_diverted() {
+                forth.divert_output(Box::new(CStdout))?;
+            }
             forth.machine.add_c_call::<System>(signature, in_c)? as i64
         }
         CLink::Variable(_) => forth.machine.memory.store(cell, in_c as i64).map(|()| cell)?,
@@ -62,7 +59,7 @@ fn make(forth: &mut System, link: CLink, in_c: usize, cell: i64) -> Outcome<i64>
 /// A library that is loaded again becomes the newest.
 fn load(forth: &mut System, name: &[u8]) -> Outcome {
     // Its initialisers may print, fork or exit.
-    flush_files(forth)?;
+    forth.flush_files()?;
     let library = Library::open(name).map_err(|why| {
         let name = String::from_utf8_lossy(name);
         forth.fail(Throw::NO_SUCH_FILE, format!("cannot load the library `{name}`: {why}"))
@@ -84,6 +81,7 @@ pub fn run_callback(forth: &mut System) -> Outcome {
     let (word, before) = (forth.word_at(xt)?, depths(forth));
     forth.task.push_c_arguments(frame, &signature)?;
     forth.execute(word)?;
+    forth.hand_on_output()?;
     let (left, wanted) = ([0, 1].map(|stack| depths(forth)[stack] - before[stack]), signature.outputs());
     if left != wanted.map(i64::from) {
         let name = forth.dictionary.get(word).map(|word| word.display_name()).unwrap_or_default();

@@ -136,7 +136,9 @@ fn define_extern(forth: &mut System, alias: Option<Vec<u8>>) -> Outcome {
         Some(signature) => {
             let routine = link(forth, CLink::Function(symbol, signature.clone()))?;
             let call = host_call(forth, &name, &signature, routine)?;
-            Meaning::Colon(vec![call.at(position), Op::new(Prim::EXIT, 0).at(position)].into())
+            let before = forth.builtin("(before-c)")?;
+            let ops = [forth.dictionary.call(before).0, call, Op::new(Prim::EXIT, 0)];
+            Meaning::Colon(ops.map(|op| op.at(position)).to_vec().into())
         }
         // The address differs from run to run, so compiled code must not hold it.
         None => {

@@ -1,11 +1,11 @@
 \ Internal: pictured output grows down from the end of this.
-512 buffer: (picture)
+512 user-buffer: (picture)
 
 \ Internal: the bytes of pictured output so far.
-variable (held)
+user (held)
 
 \ Internal: how many of those bytes belong to outer pictures.
-variable (outer)
+user (outer)
 
 \ Start pictured output.
 : <# ( -- ) (held) off (outer) off ;
@@ -21,10 +21,19 @@ variable (outer)
 \ Put a minus sign before the pictured output if n is negative.
 : sign ( n -- ) 0< if '-' hold then ;
 
+\ Internal: the character for the value of a digit.
+: (>digit) ( u -- c ) dup 9 > 7 and + '0' + ;
+
+\ Internal: take the last digit from a double that needs both its cells.
+: (last-wide-digit) ( ud1 -- ud2 c ) base @ ud/mod rot (>digit) ;
+
+\ Internal: take the last digit from a double. Multiplying by the reciprocal of ten is quicker than dividing.
+: (last-digit) ( ud1 -- ud2 c )
+    dup if (last-wide-digit) exit then drop
+    base @ 10 = if dup $CCCCCCCCCCCCCCCD um* nip 3 rshift tuck 10 * - '0' + else base @ u/mod swap (>digit) then 0 swap ;
+
 \ Put the last digit of ud1 before the pictured output.
-: # ( ud1 -- ud2 )
-    dup if base @ u/mod else 0 then >r
-    base @ um/mod swap dup 9 > 7 and + '0' + hold r> ;
+: # ( ud1 -- ud2 ) (last-digit) hold ;
 
 \ Put all digits of ud before the pictured output.
 : #s ( ud -- 0 0 ) begin # 2dup or 0= until ;

@@ -22,6 +22,10 @@
 \ Show the source path.
 : .fpath ( -- ) fpath .path ;
 
+\ Look for a file along a path, open it for reading, and give its full name.
+: open-path-file ( addr1 u1 path -- fileid addr2 u2 0 | ior )
+    (find-along) 2dup r/o open-file ?dup if nip nip nip else -rot 0 then ;
+
 \ Look for a file along the source path, open it for reading, and give its full name.
 : open-fpath-file ( addr1 u1 -- fileid addr2 u2 0 | ior ) fpath open-path-file ;
 
