@@ -6,7 +6,7 @@ mod tokens;
 
 use crate::ir::{Entry, Op, Position, WordId};
 use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome, Throw};
-use crate::table::{Flow, Prim};
+use crate::table::{Argument, Prim, Role};
 pub use lists::{ListId, Lists, hash_name};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
@@ -52,6 +52,8 @@ pub struct Word {
     pub compile_only: bool,
     /// The slow path of some built-in word: it is never inlined, and code that calls it counts as rare.
     pub seldom: bool,
+    /// It is a C function, which may call any callback.
+    pub calls_c: bool,
     /// Its xt has been given to the program, so EXECUTE may reach it.
     pub taken: bool,
     /// It or something that it calls uses the return stack.
@@ -70,19 +72,25 @@ impl Word {
     pub fn new(name: Bytes, meaning: Meaning, list: ListId, position: Position) -> Word {
         Word {
             name,
-            uses_return_stack: matches!(meaning, Meaning::Primitive(prim) if prim.uses_return_stack()),
+            uses_return_stack: matches!(meaning, Meaning::Primitive(prim) if prim.may_reach_callers() || prim == Prim::EXIT),
             meaning,
             position,
             list,
             immediate: false,
             compile_only: false,
             seldom: false,
+            calls_c: false,
             taken: false,
             compilation: None,
             optimizer: None,
             to: None,
             to_method: None,
         }
+    }
+
+    /// Whether it has data, so that DOES> can give it another action.
+    pub fn can_change(&self) -> bool {
+        matches!(self.meaning, Meaning::Constant(_) | Meaning::Created { .. })
     }
 
     pub fn display_name(&self) -> Cow<'_, str> {
@@ -96,8 +104,6 @@ pub struct Dictionary {
     first_header: i64,
     /// The operations in all colon definitions.
     op_count: usize,
-    /// The word that runs a primitive which makes sense only inside a definition, given its number.
-    pub stand_in: Option<WordId>,
 }
 
 impl std::ops::Index<WordId> for Dictionary {
@@ -117,13 +123,7 @@ impl std::ops::IndexMut<WordId> for Dictionary {
 impl Dictionary {
     pub fn new(machine: &Machine) -> Dictionary {
         let first_header = machine.memory.area(Area::Headers).start as i64;
-        Dictionary {
-            words: Vec::with_capacity(4096),
-            lists: Lists::default(),
-            first_header,
-            op_count: 0,
-            stand_in: None,
-        }
+        Dictionary { words: Vec::with_capacity(4096), lists: Lists::default(), first_header, op_count: 0 }
     }
 
     pub fn count(&self) -> usize {
@@ -236,9 +236,9 @@ impl Dictionary {
         let (first, action) = match &self.get(word)?.meaning {
             Meaning::Colon(ops) => return Some(Cow::Borrowed(ops)),
             Meaning::Unread | Meaning::Unfinished => return None,
-            // Its own return address would be in the way.
-            Meaning::Primitive(prim) if prim.uses_return_stack() || prim.traits.flow != Flow::Next => {
-                (Op::new(Prim::LIT, prim.number().into()), self.stand_in)
+            &Meaning::Primitive(prim) if prim.traits.argument != Argument::None => return None,
+            &Meaning::Primitive(prim) if prim.traits.role == Role::Returns || prim.uses_return_stack() => {
+                return Some(beneath_return_address(prim).into());
             }
             _ => self.call(word),
         };
@@ -248,10 +248,28 @@ impl Dictionary {
             return Some([frame, &[first.at(self[word].position)], rest].concat().into());
         }
         let action = action.map(|action| match self.call(action) {
-            (op, None) if !op.prim.uses_return_stack() => op,
+            (op, None) if !op.prim.uses_return_stack() && !self[action].can_change() => op,
             _ => Op::new(Prim::CALL, Entry::canonical(action).argument()),
         });
         let ops = [Some(first), action, Some(Op::new(Prim::EXIT, 0))];
         Some(ops.into_iter().flatten().map(|op| op.at(self[word].position)).collect())
     }
+}
+
+/// Operations that run a primitive on the return stack of their caller.
+fn beneath_return_address(prim: Prim) -> Vec<Op> {
+    let ops: &[(Prim, i64)] = match prim.traits.role {
+        Role::Returns => &[(Prim::R_FROM, 0), (Prim::DROP, 0), (prim, 0)],
+        _ => &[
+            (Prim::LOCALS, 8),
+            (Prim::R_FROM, 0),
+            (Prim::LOCAL_STORE, 0),
+            (prim, 0),
+            (Prim::LOCAL_FETCH, 0),
+            (Prim::TO_R, 0),
+            (Prim::LOCALS, -8),
+            (Prim::EXIT, 0),
+        ],
+    };
+    ops.iter().map(|&(prim, argument)| Op::new(prim, argument)).collect()
 }

@@ -1,8 +1,6 @@
 \ Run xt, and give 0, or the code that it threw with the stack at its earlier depth.
 : catch ( i*x xt -- j*x 0 | i*x n )
-    sp@ >r fp@ >r lp@ >r (handler) @ >r rp@ (handler) !
-    execute
-    r> (handler) ! rdrop 2rdrop 0 ;
+    (unless-thrown) (handler) (link) execute (handler) (unlink) 0 exit then ;
 
 \ Unless n is zero, go back to the innermost CATCH with it.
 : throw ( n -- ) dup if (throw) then drop ;
@@ -14,18 +12,15 @@
 : exception ( addr u -- n )
     save-mem -2048 (messages) $@len 4 rshift - -rot 16 (messages) $+!len 2! ;
 
-\ Internal: where a CATCH frame goes on. A THROW to that frame returns from here again, with its code.
-: (try) ( -- addr 0 ) r@ 0 ;
-
 \ Start a region whose exceptions go, with their code, to its IFERROR, RESTORE or ENDTRY-IFERROR.
 : try ( C: -- orig ) ( R: -- frame )
-    \ The word pushes the frame itself, so that its return stack is seen to balance.
-    ]] false begin (try) ?dup while nip nip repeat
-    >r sp@ 2 cells - >r fp@ >r lp@ >r (handler) @ >r rp@ (handler) ! ?dup-0=-if [[ ; immediate
+    \ After a THROW the frame is made again, and the code takes the place of FALSE.
+    ]] false begin (unless-thrown) (handler) (link) ahead [[ swap ]] then [[ swap ]] again then
+    ?dup-0=-if [[ ; immediate
 
 \ End the region that TRY started.
 : endtry ( R: frame -- )
-    postpone r> postpone (handler) postpone ! postpone 2rdrop postpone 2rdrop ; immediate
+    postpone (handler) postpone (unlink) ; immediate
 
 \ Start the part, up to THEN, that runs only after an exception. It is still within the region.
 : iferror ( C: orig1 -- orig2 ) postpone else ; immediate

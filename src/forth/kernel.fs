@@ -9,7 +9,9 @@
 
 \ Move the item that lies u places beneath u to the top.
 : roll ( xu ... x0 u -- ... x0 xu )
-    dup >r pick sp@ dup cell+ r> 1+ cells (move-long) throw drop ;
+    dup 32 u> if (roll) exit then
+    dup >r pick r> swap >r
+    begin ?dup while 1- >r sp@ r@ th >r r@ @ r> cell+ ! r> repeat drop r> ;
 
 \ The next free address of data space.
 : here ( -- addr ) dp @ ;

@@ -44,7 +44,7 @@ fn read_comments(forth: &System, word: WordId) -> Option<(String, String)> {
     let implied = match entry.meaning {
         _ if !effect.is_empty() => "",
         Meaning::Constant(_) => "( -- x )",
-        Meaning::Created { action: None, .. } => "( -- addr )",
+        Meaning::Created { .. } => "( -- addr )",
         _ => "",
     };
     Some((effect.join(" ") + implied, lines.join(" ")))

@@ -170,11 +170,8 @@ impl System {
         };
         self.compiler.drop_definitions(self.compiler.depth() - 1);
         self.dictionary.set_ops(word, ops);
-        let word = &mut self.dictionary[word];
-        word.uses_return_stack = uses_return_stack;
-        if word.taken && uses_return_stack {
-            self.native.xt_taken(&self.dictionary, &mut self.machine, self.task.returns(), owner);
-        }
+        self.dictionary[word].uses_return_stack = uses_return_stack;
+        self.native.finish(&self.dictionary, &mut self.machine, self.task.returns(), word);
         Ok(owner)
     }
 
@@ -233,7 +230,7 @@ impl System {
     #[inline]
     pub fn compile(&mut self, prim: Prim, argument: i64) -> Outcome {
         let definition = self.definition()?;
-        definition.uses_return_stack |= prim.uses_return_stack() || prim == Prim::RP_STORE;
+        definition.uses_return_stack |= prim.may_reach_callers() || prim == Prim::FRAME_VARIABLE;
         definition.labels.note(prim);
         if self.compiler.ops.len() == self.compiler.ops.capacity() {
             self.grow_ops()?;

@@ -28,6 +28,7 @@ impl System {
             console: _,
             errors: _,
             reentries: _,
+            put_aside: _,
         } = self;
         image.value(&(machine.sizes_for_image(), native.settings))?;
         extensions.save(image)?;

@@ -119,9 +119,7 @@ impl System {
     }
 
     pub fn compile_local_address(&mut self, local: Local) -> Outcome {
-        self.compile(Prim::LP_FETCH, 0)?;
-        self.compile_literal(local.offset)?;
-        self.compile(Prim::ADD, 0)
+        self.compile(Prim::LOCAL_ADDRESS, local.offset)
     }
 
     pub fn compile_local_store(&mut self, Local { kind, offset }: Local) -> Outcome {

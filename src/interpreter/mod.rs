@@ -19,6 +19,7 @@ pub mod number;
 mod order;
 mod outer;
 mod paths;
+mod put_aside;
 mod recognize;
 mod render;
 mod report;
@@ -52,6 +53,7 @@ use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::WordId;
 use crate::native::{Native, Settings, Stage};
 use crate::runtime::{self, Cell, Host, Machine, Outcome, Sizes, Task, Throw};
+use crate::table::Prim;
 use builtin::{Action, Builtins, WordSet};
 
 /// How deep calls from Rust into Forth and back may nest, if the thread's stack holds that many.
@@ -79,6 +81,8 @@ pub struct System {
     errors: report::Errors,
     extensions: extensions::Extensions,
     reentries: u32,
+    /// What `>r` has been given outside a definition.
+    put_aside: Vec<i64>,
 }
 
 impl System {
@@ -96,8 +100,8 @@ impl System {
         let (machine, task) = Machine::new(sizes, settings.limits.canonical())?;
         Ok(System {
             dictionary: Dictionary::new(&machine),
-            native: Native::new(settings, &machine),
             paths: paths::SearchPaths::new(machine.memory.address_of(Cell::SourcePath)),
+            native: Native::new(settings, &machine, &task),
             task,
             machine,
             builtins: Builtins::default(),
@@ -112,6 +116,7 @@ impl System {
             errors: report::Errors::default(),
             extensions: extensions::Extensions::default(),
             reentries: 0,
+            put_aside: Vec::new(),
         })
     }
 
@@ -140,6 +145,11 @@ impl System {
     fn execute_nested(&mut self, word: WordId) -> Outcome {
         match self.dictionary[word].meaning {
             Meaning::Host(..) => self.run_word(word.0),
+            Meaning::Primitive(prim) if prim.uses_return_stack() || prim == Prim::EXIT => {
+                self.interpret_return_primitive(prim)
+            }
+            // So that `' >r execute` is the same as `>r`.
+            Meaning::Primitive(Prim::EXECUTE) if self.has_primitive_on_top() => self.execute_xt(self.pop()?),
             Meaning::Created { body, action: Some(action) } => {
                 self.push(body).and_then(|()| self.execute(action))
             }

@@ -125,7 +125,7 @@ fn name_token(forth: &mut System, token: Bytes) -> Outcome<Translation> {
 fn execution_token(forth: &mut System, token: Bytes) -> Outcome<Translation> {
     let Some(named) = named_within(forth, token, "`", "")? else { return NOT_RECOGNIZED };
     let name = forth.name_token(named)?;
-    Ok(Translation::Cell(forth.xt(forth.dictionary.resolve(name))))
+    Ok(Translation::Cell(forth.named_xt(forth.dictionary.resolve(name))))
 }
 
 /// `<word>` or `<word+offset>`.

@@ -25,6 +25,12 @@ impl System {
         self.dictionary.header(word)
     }
 
+    /// The xt of a word that the program has named, as with a tick.
+    pub fn named_xt(&mut self, word: WordId) -> i64 {
+        self.native.expect_execution(&self.dictionary, &mut self.machine, self.task.returns(), word);
+        self.xt(word)
+    }
+
     /// Tells compiled code about a change to a word, if the program has its xt.
     pub fn publish(&mut self, word: WordId) {
         if !self.dictionary[word].taken {

@@ -26,3 +26,19 @@ pub fn find(ops: &[Op], cold: usize, labels: &mut Vec<Label>) {
         }
     }
 }
+
+/// The most loops that lie around any one operation.
+pub fn deepest_nest(ops: &[Op]) -> usize {
+    let mut labels = Vec::new();
+    find(ops, 0, &mut labels);
+    let (mut depth, mut deepest) = (0, 0);
+    for (index, op) in ops.iter().enumerate() {
+        match op.label().and_then(|label| labels[label].last_branch_back) {
+            Some(_) if op.prim == Prim::LABEL => depth += 1,
+            Some(end) if end as usize == index => depth -= 1,
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}

@@ -22,6 +22,9 @@ impl WordId {
 /// Added to the number of a Rust word where its caller keeps other items in registers.
 pub const HOLDS_ITEMS: i64 = 1 << 30;
 
+/// From the top: the frame around it, the locals, float and data pointers, and where a THROW goes.
+pub const CATCH_FRAME_CELLS: usize = 5;
+
 /// A byte offset into all the source read so far. Zero stands for nowhere.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Pod, Zeroable,
@@ -109,6 +112,14 @@ impl Op {
     /// The label that this operation branches to.
     pub fn target(self) -> Option<usize> {
         self.label().filter(|_| self.prim != Prim::LABEL)
+    }
+
+    /// Whether any primitive that it stands for passes the test.
+    #[inline]
+    pub fn has(self, test: impl Fn(Prim) -> bool) -> bool {
+        let mut found = false;
+        self.spell_out(|each| found |= test(each.prim));
+        found
     }
 
     /// Calls `each` with the primitives that this operation stands for: itself, unless it is a phrase.

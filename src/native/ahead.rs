@@ -5,7 +5,7 @@ use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::{Entry, WordId};
 use crate::optimise::Start;
 use crate::runtime::{Area, ImageReader, ImageWriter, Machine, Stack};
-use crate::table::{self, Prim};
+use crate::table::{self, Callee, Prim, Role};
 use std::io;
 
 fn all_words(dictionary: &Dictionary) -> impl Iterator<Item = WordId> {
@@ -15,13 +15,17 @@ fn all_words(dictionary: &Dictionary) -> impl Iterator<Item = WordId> {
 impl Native {
     /// Drops all code, none of which may be running.
     fn start_again(&mut self, dictionary: &Dictionary, machine: &mut Machine, returns: &Stack) {
-        *self = Native::new(self.settings, machine);
+        let expected = std::mem::take(&mut self.expected_primitives);
+        *self = Native::without_code(self.settings, machine, self.exposure.clone());
         machine.memory.rewind(Area::Counters, 0);
         for word in all_words(dictionary) {
             self.units.set_entry(dictionary, machine, Entry::canonical(word), None);
             if dictionary[word].taken {
                 self.xt_taken(dictionary, machine, returns, word);
             }
+        }
+        for word in expected {
+            self.expect_execution(dictionary, machine, returns, word);
         }
     }
 
@@ -35,7 +39,12 @@ impl Native {
         main: WordId,
     ) -> Result<usize, Refusal> {
         self.start_again(dictionary, machine, returns);
-        let taken = all_words(dictionary).filter(|&word| dictionary[word].taken);
+        self.check_exposure(dictionary, machine, main);
+        let is_expected = |word| {
+            !matches!(dictionary[word].meaning, Meaning::Primitive(_))
+                || self.expected_primitives.contains(&word)
+        };
+        let taken = all_words(dictionary).filter(|&word| dictionary[word].taken && is_expected(word));
         let mut pending: Vec<_> = taken.chain([main]).map(Entry::canonical).collect();
         while let Some(entry) = pending.pop() {
             let can_run = dictionary
@@ -64,7 +73,7 @@ impl Native {
     ) -> Result<(), Refusal> {
         let start = if entry.direct { Start::Direct } else { Start::Canonical };
         let may_wait = self.settings.level == Level::Tiered && !entry.direct;
-        let executes = |prim| prim == Prim::EXECUTE || prim == Prim::TAIL_EXECUTE;
+        let executes = |prim: Prim| prim.traits.role == Role::Calls(Callee::Xt);
         match self.optimised(dictionary, machine, entry.word, start, &mut |_, _| {}) {
             Some(draft) if may_wait && draft.body.ops.iter().any(|op| executes(op.prim)) => {
                 self.code_for(dictionary, machine, returns, dictionary.header(entry.word)).map(drop)
@@ -85,13 +94,18 @@ impl Native {
             summaries,
             counters,
             floats,
-            has_stale_frames: _,
+            guards,
+            exposure,
+            expected_primitives,
+            losses,
+            stale_frames: _,
             selector: _,
             emitter: _,
             observer: _,
         } = self;
         image.value(&Native::usable_features(*settings))?;
         image.value(&(units, summaries, counters, floats))?;
+        image.value(&(guards, exposure, expected_primitives, losses))?;
         image.bytes(machine.code.words_up_to(units.next_address()))
     }
 
@@ -105,6 +119,7 @@ impl Native {
     ) -> io::Result<()> {
         let assumed: u8 = image.value()?;
         (self.units, self.summaries, self.counters, self.floats) = image.value()?;
+        (self.guards, self.exposure, self.expected_primitives, self.losses) = image.value()?;
         machine.code.restore_words(image.bytes()?)?;
         self.units.rewrite_stubs(dictionary, machine);
         if assumed & !Native::usable_features(self.settings) != 0 {

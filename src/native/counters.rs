@@ -11,6 +11,7 @@ use crate::runtime::{Area, Machine, Memory};
 use crate::table::{Flow, Prim};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 const COUNTER_BYTES: usize = 4;
 /// A loop that is hot by itself costs a second compilation, so it must show more than a word.
@@ -36,8 +37,8 @@ struct Counter {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Counters {
     all: Vec<Counter>,
-    /// The counters of loops that have optimised code, with its address.
-    takeovers: Vec<(usize, usize)>,
+    /// For the counters of loops that have optimised code, the index of its unit.
+    takeovers: BTreeMap<usize, usize>,
     pub profile: Profile,
     #[serde(skip)]
     labels: Vec<loops::Label>,
@@ -123,7 +124,7 @@ impl Counters {
     pub fn forget(&mut self, memory: &Memory, units: usize) {
         self.all.truncate(self.all.partition_point(|counter| (counter.unit as usize) < units));
         memory.rewind(Area::Counters, self.all.len() * COUNTER_BYTES);
-        self.drop_takeovers();
+        self.takeovers.split_off(&self.all.len());
     }
 
     pub fn drop_takeovers(&mut self) {
@@ -152,16 +153,16 @@ impl Native {
                 let entry =
                     self.counters.all[..index].iter().rposition(|counter| counter.role == Role::Calls);
                 entry.into_iter().for_each(|entry| set(&machine.memory, entry, 0));
-                if let Some(&(_, address)) =
-                    self.counters.takeovers.iter().find(|takeover| takeover.0 == index)
-                {
+                let earlier = self.counters.takeovers.get(&index);
+                if let Some(address) = earlier.and_then(|&unit| self.units.takeover(unit, index)) {
                     return Ok(address);
                 }
-                if let Some(draft) =
+                if let Some(mut draft) =
                     self.optimised(dictionary, machine, word, Start::Loop(label as usize), &mut |_, _| {})
                 {
+                    draft.unit.takes_over = Some(index as u32);
                     let address = self.install(dictionary, machine, draft)?.address;
-                    self.counters.takeovers.push((index, address));
+                    self.counters.takeovers.insert(index, self.units.all().len() - 1);
                     return Ok(address);
                 }
             }

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod counters;
+mod exposure;
 mod observer;
 mod reach;
 mod units;
@@ -9,15 +10,22 @@ mod units;
 use crate::dictionary::Dictionary;
 use crate::emit::{Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, WordId};
-use crate::optimise::{self, FloatPool, Passes, Program, Start, Summaries, Watcher};
-use crate::runtime::{Machine, Stack, Throw};
+use crate::optimise::{self, FloatPool, Guards, Passes, Program, Start, Summaries, Watcher};
+use crate::runtime::{Machine, Stack, Task, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
-use crate::table::{self, State, Trie};
+use crate::table::{self, Prim, State, Trie};
 use crate::target::CACHE_LINE;
 use counters::Counters;
+use exposure::Exposure;
 pub use observer::{Observer, Stage};
+use reach::StaleFrames;
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use units::Forgotten;
 pub use units::{Frame, Unit, Units};
+
+/// After MARKERs have taken this many versions of a word's code, it stops inlining what they remove.
+const MOST_LOSSES: u32 = 16;
 
 /// When words are optimised.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -85,14 +93,23 @@ pub struct Native {
     pub observer: Observer,
     counters: Counters,
     floats: FloatPool,
-    /// Optimised code is still running that expects no word to reach into its frames.
-    has_stale_frames: bool,
+    guards: Guards,
+    exposure: Exposure,
+    /// The primitives that EXECUTE is expected to run.
+    expected_primitives: BTreeSet<WordId>,
+    stale_frames: Option<StaleFrames>,
+    /// How often a word has lost its code with a newer word, and the oldest word removed on those occasions.
+    losses: BTreeMap<WordId, (u32, WordId)>,
     selector: Selector,
     emitter: Emitter,
 }
 
 impl Native {
-    pub fn new(settings: Settings, machine: &Machine) -> Native {
+    pub fn new(settings: Settings, machine: &Machine, task: &Task) -> Native {
+        Native::without_code(settings, machine, Exposure::new(task))
+    }
+
+    fn without_code(settings: Settings, machine: &Machine, exposure: Exposure) -> Native {
         Native {
             settings,
             units: Units::new(machine),
@@ -100,7 +117,11 @@ impl Native {
             observer: Observer::default(),
             counters: Counters::default(),
             floats: FloatPool::default(),
-            has_stale_frames: false,
+            guards: Guards::default(),
+            exposure,
+            expected_primitives: BTreeSet::new(),
+            stale_frames: None,
+            losses: BTreeMap::new(),
             selector: Selector::default(),
             emitter: Emitter::default(),
         }
@@ -123,23 +144,28 @@ impl Native {
             message: "this is not the xt of a word".into(),
         })?;
         let entry = Entry { word, direct: token & 1 == 1 };
+        if dictionary[word].taken {
+            self.expect_execution(dictionary, machine, returns, word);
+        }
+        self.check_exposure(dictionary, machine, word);
         let address = match self.units.address_of(entry) {
             Some(address) => address,
             None if self.settings.level == Level::Tiered && !entry.direct => {
                 let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
-                let body = self.counters.counting(
+                let mut body = self.counters.counting(
                     &machine.memory,
                     word,
                     &ops,
                     self.units.all().len(),
                     self.settings.heat,
                 );
+                self.exposure.protect(machine, word, &mut body);
                 let draft = Draft { body, unit: Unit::new(word), start: Start::Canonical };
                 self.install(dictionary, machine, draft)?.address
             }
             None => self.compile(dictionary, machine, entry, &mut |_, _| {})?.address,
         };
-        self.guard_stale_frames(dictionary, machine, returns, entry)?;
+        self.guard_stale_frames(dictionary, machine, returns, word)?;
         Ok(address)
     }
 
@@ -161,10 +187,11 @@ impl Native {
         watcher: Watcher,
     ) -> Result<Compiled<'_>, Refusal> {
         let start = if entry.direct { Start::Direct } else { Start::Canonical };
+        self.check_exposure(dictionary, machine, entry.word);
         let draft = match self.optimised(dictionary, machine, entry.word, start, watcher) {
             Some(draft) => draft,
             None if entry.direct => return Err(unfinished(dictionary, entry.word)),
-            None => plain(dictionary, entry.word)?,
+            None => self.plain(dictionary, machine, entry.word)?,
         };
         self.install(dictionary, machine, draft)
     }
@@ -184,7 +211,7 @@ impl Native {
             return None;
         }
         self.observer.enter(Stage::Optimise);
-        let Native { summaries, floats, settings, counters: Counters { profile, .. }, .. } = self;
+        let Native { summaries, floats, guards, settings, counters: Counters { profile, .. }, .. } = self;
         let mut program = Program {
             dictionary,
             memory: &machine.memory,
@@ -192,11 +219,27 @@ impl Native {
             floats,
             profile,
             passes: settings.passes,
+            guards,
+            exposed_stacks: self.exposure.exposed_stacks(),
+            horizon: self.losses.get(&word).filter(|losses| losses.0 >= MOST_LOSSES).map(|losses| losses.1),
         };
         let optimise::Optimised { body, newest } = optimise::optimise(&mut program, word, start, watcher)?;
         let mut unit = Unit::new(word);
         (unit.newest, unit.optimised) = (newest, true);
         Some(Draft { body, unit, start })
+    }
+
+    /// A word's own operations, for code that will not be replaced.
+    fn plain(&self, dictionary: &Dictionary, machine: &Machine, word: WordId) -> Result<Draft, Refusal> {
+        let mut ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
+        if self.settings.level != Level::Plain && dictionary[word].uses_return_stack {
+            for index in self.summaries.trace(dictionary, word, &ops).stray_exits {
+                ops.to_mut()[index].prim = Prim::STRAY_EXIT;
+            }
+        }
+        let mut body = Body::plain(&ops);
+        self.exposure.protect(machine, word, &mut body);
+        Ok(Draft { body, unit: Unit::new(word), start: Start::Canonical })
     }
 
     fn install(
@@ -246,11 +289,26 @@ impl Native {
     pub fn invalidate(&mut self, dictionary: &Dictionary, machine: &mut Machine, word: WordId) {
         self.summaries.invalidate(word);
         self.units.reset(dictionary, machine, word);
-        // Through its xt, optimised code may have taken in a word that MARKER has made the latest again.
-        if dictionary[word].taken {
+        self.exposure.invalidate(word);
+        if self.guards.revoke(&machine.memory, word) {
             self.units.reset_dependants(dictionary, machine, word);
             self.counters.drop_takeovers();
         }
+    }
+
+    /// Has every word compiled again that has a unit, given by its index, which `is_affected`.
+    fn drop_code(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        is_affected: impl Fn(&Native, usize) -> bool,
+    ) {
+        for index in 0..self.units.all().len() {
+            if let Some(word) = self.units.living_word(index).filter(|_| is_affected(self, index)) {
+                self.units.reset(dictionary, machine, word);
+            }
+        }
+        self.counters.drop_takeovers();
     }
 
     /// Drops the code of `first` and all later words. Gives how many words' places must stay taken.
@@ -261,7 +319,14 @@ impl Native {
         returns: &Stack,
         first: WordId,
     ) -> usize {
-        let kept = self.units.forget(dictionary, machine, returns, first);
+        let Forgotten { kept, survivors } = self.units.forget(dictionary, machine, returns, first);
+        self.losses.split_off(&first);
+        for word in survivors {
+            let (count, oldest) = self.losses.entry(word).or_insert((0, first));
+            (*count, *oldest) = (*count + 1, first.min(*oldest));
+        }
+        self.guards.forget(first.max(WordId(kept as u32)));
+        self.exposure.forget(first);
         self.summaries.forget(first);
         self.counters.profile.forget(first);
         self.counters.forget(&machine.memory, self.units.all().len());
@@ -274,9 +339,4 @@ fn unfinished(dictionary: &Dictionary, word: WordId) -> Refusal {
         throw: Throw::BAD_ADDRESS,
         message: format!("`{}` is not a finished definition", dictionary[word].display_name()),
     }
-}
-
-fn plain(dictionary: &Dictionary, word: WordId) -> Result<Draft, Refusal> {
-    let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
-    Ok(Draft { body: Body::plain(&ops), unit: Unit::new(word), start: Start::Canonical })
 }

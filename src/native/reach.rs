@@ -1,15 +1,27 @@
-//! Words that reach their callers' return addresses, as `r> drop` does.
+//! Words that reach into their callers' part of the return stack, as `r> drop` does.
 //!
-//! A direct caller of such a word is never optimised. EXECUTE can reach one only once the program
-//! has taken its xt; from then on no word with an EXECUTE is optimised either.
+//! The callers that such a word reaches are never optimised. EXECUTE can run one only once the program
+//! has taken its xt; from then on every EXECUTE is taken to reach as far.
 
-use super::{Native, Refusal};
-use crate::dictionary::Dictionary;
+use super::{Level, Native, Refusal};
+use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::{Entry, WordId};
+use crate::optimise::Reach;
 use crate::runtime::{Machine, Stack, Throw};
 
+/// Optimised code that was running when EXECUTE came to reach further than that code allows for.
+#[derive(Default)]
+pub struct StaleFrames {
+    /// It is among this many of the first units.
+    units: usize,
+    checks: u64,
+}
+
 impl Native {
-    /// Notes that the program now has the word's xt.
+    /// Notes that the program has the word's xt.
+    ///
+    /// A program that looks up or lists words gets those of `>r` and `sp@` without a thought of running
+    /// them. So a primitive counts only from [`Native::expect_execution`] on, or once it is executed.
     pub fn xt_taken(
         &mut self,
         dictionary: &Dictionary,
@@ -17,25 +29,70 @@ impl Native {
         returns: &Stack,
         word: WordId,
     ) {
-        if !dictionary[word].uses_return_stack || self.settings.level == super::Level::Plain {
+        match dictionary[word].meaning {
+            Meaning::Primitive(_) if self.settings.level != Level::Eager => {
+                if dictionary[word].uses_return_stack {
+                    self.units.reset(dictionary, machine, word);
+                }
+            }
+            // The xt of its action is taken too.
+            Meaning::Constant(_) | Meaning::Created { .. } => {}
+            _ => self.allow_for(dictionary, machine, returns, word),
+        }
+    }
+
+    /// Notes that the program has named a word in order to get its xt.
+    pub fn expect_execution(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        returns: &Stack,
+        word: WordId,
+    ) {
+        if matches!(dictionary[word].meaning, Meaning::Primitive(_)) && self.expected_primitives.insert(word)
+        {
+            self.allow_for(dictionary, machine, returns, word);
+        }
+    }
+
+    /// Notes that a word has reached its `;`.
+    #[inline]
+    pub fn finish(&mut self, dictionary: &Dictionary, machine: &mut Machine, returns: &Stack, word: WordId) {
+        // A word that was compiled meanwhile calls it, and may have been given to the program.
+        if self.summaries.finish(word) || dictionary[word].taken {
+            self.allow_for(dictionary, machine, returns, word);
+        }
+    }
+
+    /// Drops the code that relies on EXECUTE never running this word.
+    pub(super) fn allow_for(
+        &mut self,
+        dictionary: &Dictionary,
+        machine: &mut Machine,
+        returns: &Stack,
+        word: WordId,
+    ) {
+        if matches!(dictionary[word].meaning, Meaning::Unfinished | Meaning::Unread) {
+            return;
+        }
+        self.check_exposure(dictionary, machine, word);
+        if !dictionary[word].uses_return_stack || self.settings.level == Level::Plain {
             return;
         }
         let reach = self.summaries.of(dictionary, word).reach;
-        let is_affected = |native: &Native, index: usize| {
-            let unit = &native.units.all()[index];
-            unit.optimised && native.summaries.known(unit.word).indirect
-        };
-        if reach > self.summaries.indirect_reach() {
-            self.has_stale_frames |= self.units.active(returns).any(|index| is_affected(self, index));
-            for index in 0..self.units.all().len() {
-                if let Some(caller) = self.units.living_word(index).filter(|_| is_affected(self, index)) {
-                    self.units.reset(dictionary, machine, caller);
-                }
+        let wider = self.summaries.indirect_reach().with(reach);
+        if wider != self.summaries.indirect_reach() {
+            let is_affected = |native: &Native, index: usize| {
+                let unit = &native.units.all()[index];
+                unit.optimised && native.summaries.known(unit.word).indirect
+            };
+            if self.units.active(returns).any(|index| is_affected(self, index)) {
+                self.stale_frames = Some(StaleFrames { units: self.units.all().len(), checks: 0 });
             }
-            self.counters.drop_takeovers();
-            self.summaries.allow_indirect_reach(reach);
+            self.drop_code(dictionary, machine, is_affected);
+            self.summaries.allow_indirect_reach(wider);
         }
-        if reach > 0 && self.has_stale_frames {
+        if reach != Reach::NONE && self.stale_frames.is_some() {
             self.units.reset(dictionary, machine, word);
         }
     }
@@ -46,24 +103,35 @@ impl Native {
         dictionary: &Dictionary,
         machine: &mut Machine,
         returns: &Stack,
-        entry: Entry,
+        word: WordId,
     ) -> Result<(), Refusal> {
-        let reach = if self.has_stale_frames { self.summaries.of(dictionary, entry.word).reach } else { 0 };
-        if reach == 0 {
+        let Some(stale) = &mut self.stale_frames else { return Ok(()) };
+        let reach = self.summaries.of(dictionary, word).reach;
+        if reach == Reach::NONE {
+            return Ok(());
+        }
+        let (units, old) = (&self.units, stale.units);
+        let is_stale = |&index: &usize| index < old && units.all()[index].optimised;
+        stale.checks += 1;
+        if stale.checks.is_power_of_two() && !units.active(returns).any(|index| is_stale(&index)) {
+            self.stale_frames = None;
+            let code = units.address_of(Entry::canonical(word)).unwrap_or(machine.compile_routine());
+            machine.memory.store(dictionary.header(word), code as i64).expect("headers are mapped");
             return Ok(());
         }
         machine
             .memory
-            .store(dictionary.header(entry.word), machine.compile_routine() as i64)
+            .store(dictionary.header(word), machine.compile_routine() as i64)
             .expect("headers are mapped");
-        let cells =
-            (returns.pointer()..).step_by(8).take(reach.into()).map_while(|address| returns.cell_at(address));
-        let Some(unit) =
-            cells.filter_map(|cell| self.units.unit_at(cell.wrapping_sub(1))).find(|unit| unit.optimised)
-        else {
+
+        // No word reaches past the place where Rust entered Forth.
+        let glue = machine.code.range().start..machine.code.for_words().start;
+        let count = if reach == Reach::ALL { usize::MAX } else { reach.cells.into() };
+        let cells = returns.cells_from_top().take(count).take_while(|cell| !glue.contains(cell));
+        let Some(index) = cells.filter_map(|cell| units.index_at(cell.wrapping_sub(1))).find(is_stale) else {
             return Ok(());
         };
-        let [word, caller] = [entry.word, unit.word]
+        let [word, caller] = [word, units.all()[index].word]
             .map(|word| dictionary.get(word).map(|word| word.display_name()).unwrap_or_default());
         let message = format!(
             "`{word}` reaches the return address of `{caller}`, which was optimised and running before the xt of `{word}` was taken; \

@@ -7,6 +7,7 @@ use super::Compiled;
 use crate::dictionary::Dictionary;
 use crate::ir::{Context, Entry, Inlined, Position, WordId};
 use crate::runtime::{Machine, Stack};
+use crate::table::Prim;
 use serde::{Deserialize, Serialize};
 
 const UNIT_ALIGNMENT: usize = 16;
@@ -18,6 +19,8 @@ pub struct Unit {
     /// The newest word that this code depends on.
     pub newest: WordId,
     pub optimised: bool,
+    /// The counter of the loop at which it starts, if it does.
+    pub takes_over: Option<u32>,
     /// Offsets into the code space.
     start: u32,
     end: u32,
@@ -39,6 +42,7 @@ impl Unit {
             word,
             newest: word,
             optimised: false,
+            takes_over: None,
             start: 0,
             end: 0,
             first_mark: 0,
@@ -58,6 +62,8 @@ struct Mark {
     offset: u32,
     position: Position,
     context: Context,
+    /// The cells of the frame that are given up for a call.
+    released: u16,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,6 +96,16 @@ pub struct Units {
     marks: Vec<Mark>,
     calls: Vec<Call>,
     ways: Vec<Way>,
+    /// The offsets that a THROW can go to, in order. They lie in CATCH frames, and are no return addresses.
+    landings: Vec<u32>,
+}
+
+/// What [`Units::forget`] has found.
+pub struct Forgotten {
+    /// How many words' places must stay taken.
+    pub kept: usize,
+    /// The older words that have lost code, once for each unit.
+    pub survivors: Vec<WordId>,
 }
 
 impl Units {
@@ -102,6 +118,7 @@ impl Units {
             marks: Vec::new(),
             calls: Vec::new(),
             ways: Vec::new(),
+            landings: Vec::new(),
         }
     }
 
@@ -112,6 +129,13 @@ impl Units {
     /// The word of the unit with this index, unless that has been forgotten.
     pub fn living_word(&self, index: usize) -> Option<WordId> {
         self.units.get(index).filter(|unit| unit.word_lives).map(|unit| unit.word)
+    }
+
+    /// The address of the unit with this index, if that still takes over from the given counter's loop.
+    pub fn takeover(&self, index: usize, counter: usize) -> Option<usize> {
+        let unit =
+            self.units.get(index).filter(|unit| !unit.dead && unit.takes_over == Some(counter as u32))?;
+        Some(self.base + unit.start as usize)
     }
 
     pub fn next_address(&self) -> usize {
@@ -186,20 +210,38 @@ impl Units {
                 .iter()
                 .rfind(|op| op.prim.traits.traps || op.prim.traits.access != Default::default());
             let op = can_fail.or(covered.last()).unwrap_or(&body.ops[step.at as usize]);
-            if last.replace((op.position, op.context)) != last {
+            let released = match body.ops[..step.at as usize].last() {
+                Some(before) if before.prim == Prim::FRAME && before.context.has_frame() => {
+                    (-before.argument / 8).max(0) as u16
+                }
+                _ => 0,
+            };
+            if last.replace((op.position, op.context, released)) != last {
                 self.marks.push(Mark {
                     offset: start + bytes.start,
                     position: op.position,
                     context: op.context,
+                    released,
                 });
             }
         }
+        self.note_landings(start, compiled);
         for &(end, entry) in &code.calls {
             let number = self.calls.len() as u32 + 1;
             let previous = std::mem::replace(&mut self.way(entry).last_call, number);
             self.calls.push(Call { end: start + end, entry: entry.index() as u32, previous });
         }
         true
+    }
+
+    fn note_landings(&mut self, start: u32, Compiled { body, plan, code, .. }: &Compiled) {
+        let first = self.landings.len();
+        for op in body.ops.iter().filter(|op| op.prim == Prim::TRY) {
+            let at = plan.labels[op.argument as usize].at.expect("every label is placed");
+            let steps_up_to_label = plan.steps.partition_point(|step| step.at <= at);
+            self.landings.push(start + code.steps[steps_up_to_label - 1].end);
+        }
+        self.landings[first..].sort_unstable();
     }
 
     /// Sends all calls of an entry, and EXECUTE, to new code, or with none back to the compiler.
@@ -247,7 +289,7 @@ impl Units {
             ..self.units.len()
     }
 
-    fn index_at(&self, address: usize) -> Option<usize> {
+    pub fn index_at(&self, address: usize) -> Option<usize> {
         let offset = u32::try_from(address.wrapping_sub(self.base)).ok()?;
         let index = self.units.partition_point(|unit| unit.start <= offset).checked_sub(1)?;
         (offset < self.units[index].end).then_some(index)
@@ -259,8 +301,7 @@ impl Units {
 
     /// The units that the return stack may still lead back to, innermost first.
     pub fn active<'a>(&'a self, returns: &'a Stack) -> impl Iterator<Item = usize> + 'a {
-        let cells = (returns.pointer()..).step_by(8).map_while(|address| returns.cell_at(address));
-        cells.filter_map(|cell| self.index_at(cell.wrapping_sub(1)))
+        returns.cells_from_top().filter_map(|cell| self.index_at(cell.wrapping_sub(1)))
     }
 
     /// Appends the word whose code is at `address`, after those inlined there. Gives its frame's cells.
@@ -275,7 +316,11 @@ impl Units {
             (position, context) = (inlined.call, inlined.caller);
         }
         frames.push(Frame { word: unit.word, position });
-        Some(if mark.context.has_frame() { unit.frame_cells as usize } else { 0 })
+        Some(if mark.context.has_frame() {
+            unit.frame_cells as usize - usize::from(mark.released)
+        } else {
+            0
+        })
     }
 
     /// The words that were running, innermost first, up to about `most`.
@@ -293,7 +338,10 @@ impl Units {
         let mut address = return_stack.wrapping_add(8 * skipped).max(limit);
         for _ in 0..most * 64 {
             let Some(cell) = returns.cell_at(address).filter(|_| frames.len() < most) else { break };
-            address += 8 * (1 + self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0));
+            address += 8;
+            if self.landings.binary_search(&(cell.wrapping_sub(self.base) as u32)).is_err() {
+                address += 8 * self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0);
+            }
         }
         frames
     }
@@ -305,13 +353,15 @@ impl Units {
         machine: &mut Machine,
         returns: &Stack,
         first: WordId,
-    ) -> usize {
+    ) -> Forgotten {
+        let mut survivors = Vec::new();
         for index in self.compiled_since(first) {
             let unit = &mut self.units[index];
             unit.words_then = first.0;
             unit.word_lives &= unit.word < first;
             if unit.newest >= first && !std::mem::replace(&mut unit.dead, true) {
                 let word = unit.word;
+                survivors.extend(unit.word_lives.then_some(word));
                 self.reset(dictionary, machine, word);
             }
         }
@@ -327,6 +377,7 @@ impl Units {
             && let Some(unit) = self.units.pop_if(|unit| unit.dead)
         {
             self.marks.truncate(unit.first_mark as usize);
+            self.landings.truncate(self.landings.partition_point(|&landing| landing < unit.start));
             for (index, call) in self.calls.iter().enumerate().skip(unit.first_call as usize).rev() {
                 if let Some(way) =
                     self.ways.get_mut(call.entry as usize).filter(|way| way.last_call as usize == index + 1)
@@ -336,6 +387,6 @@ impl Units {
             }
             self.calls.truncate(unit.first_call as usize);
         }
-        kept
+        Forgotten { kept, survivors }
     }
 }

@@ -68,7 +68,7 @@ impl Walk<'_> {
     fn equal_results(&mut self, at: Cursor, node: Value, changed: bool) -> Option<Values> {
         let prim = self.graph[node].prim()?;
         if !self.graph[node].is_computation() {
-            return self.fetches.as_mut()?.visit(self.graph, node).map(|known| [known][..].into());
+            return self.fetches.as_mut()?.visit(self.graph, self.flow, node).map(|known| [known][..].into());
         }
         let mut operands = self.graph[node].operands.clone();
         if changed {

@@ -1,7 +1,7 @@
 //! Follows the depths of the three stacks along every path through some operations.
 
 use crate::ir::Op;
-use crate::table::{Flow, Prim};
+use crate::table::{Flow, Prim, Role};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -25,8 +25,8 @@ pub struct Depths {
     /// Every step was known, and paths agree on the data and float stacks wherever they meet.
     pub fixed: bool,
     pub returns_agree: bool,
-    /// Where each label stands, and the depths with which it was first reached.
-    pub labels: SmallVec<[(Option<u32>, Option<Depth>); 8]>,
+    /// The greatest depth of the return stack.
+    pub most_returns: i32,
 }
 
 impl Depths {
@@ -38,39 +38,42 @@ impl Depths {
 
 /// Walks from the start of `range`, and ignores paths that leave it.
 pub fn walk(ops: &[Op], range: Range<usize>, mut step: impl FnMut(&Op) -> Step) -> Depths {
-    let mut depths =
-        Depths { lowest: [0; 3], exit: None, fixed: true, returns_agree: true, labels: SmallVec::new() };
-    for (index, op) in ops[..range.end].iter().enumerate().skip(range.start) {
-        if let Some(label) = op.label() {
-            depths.labels.resize(depths.labels.len().max(label + 1), (None, None));
-            depths.labels[label].0 =
-                depths.labels[label].0.or((op.prim == Prim::LABEL).then_some(index as u32));
-        }
-    }
-    let mut pending: SmallVec<[(usize, Depth); 8]> = smallvec::smallvec![(range.start, [0; 3])];
+    let ops = &ops[range];
+    let mut depths = Depths { lowest: [0; 3], exit: None, fixed: true, returns_agree: true, most_returns: 0 };
+    // Each label's number, where it stands, and the depths with which it was first reached.
+    let placed = ops.iter().enumerate().filter(|(_, op)| op.prim == Prim::LABEL);
+    let mut labels: SmallVec<[(i64, usize, Option<Depth>); 8]> =
+        placed.map(|(index, op)| (op.argument, index, None)).collect();
+    labels.sort_unstable_by_key(|label| label.0);
+
+    let mut pending: SmallVec<[(usize, Depth); 8]> = smallvec::smallvec![(0, [0; 3])];
     while let Some((start, mut depth)) = pending.pop() {
-        for op in &ops[start..range.end] {
-            if op.prim == Prim::LABEL {
-                match depths.labels[op.argument as usize].1 {
-                    Some(earlier) => {
-                        depths.meet(earlier, depth);
-                        break;
-                    }
-                    None => depths.labels[op.argument as usize].1 = Some(depth),
+        for op in &ops[start..] {
+            let label =
+                op.label().and_then(|_| labels.binary_search_by_key(&op.argument, |label| label.0).ok());
+            if let Some(label) = label.filter(|_| op.prim == Prim::LABEL) {
+                if let Some(earlier) = labels[label].2 {
+                    depths.meet(earlier, depth);
+                    break;
                 }
+                labels[label].2 = Some(depth);
                 continue;
             }
-            let Step { inputs, outputs, known, returns } = step(op);
+            let (before, Step { inputs, outputs, known, returns }) = (depth, step(op));
             depths.fixed &= known;
             for stack in 0..3 {
                 depths.lowest[stack] = depths.lowest[stack].min(depth[stack] - i32::from(inputs[stack]));
                 depth[stack] += i32::from(outputs[stack]) - i32::from(inputs[stack]);
             }
-            if op.prim == Prim::EXIT {
+            depths.most_returns = depths.most_returns.max(depth[2]);
+            if op.prim.traits.role == Role::Returns {
                 let earlier = *depths.exit.get_or_insert(depth);
                 depths.meet(earlier, depth);
             }
-            pending.extend(op.target().and_then(|label| Some((depths.labels[label].0? as usize, depth))));
+            if let Some(label) = label {
+                // A THROW removes the frame that TRY begins.
+                pending.push((labels[label].1, if op.prim == Prim::TRY { before } else { depth }));
+            }
             if !returns || matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave) {
                 break;
             }

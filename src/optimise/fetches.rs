@@ -1,9 +1,11 @@
 //! Knows what some places in memory hold, from earlier fetches and stores.
 //!
-//! Only places in the dictionary are remembered into a loop, so one that polls other memory reloads it.
+//! Only places in the dictionary are remembered into a loop, and a fetch by which the loop may be
+//! waiting for another thread takes nothing from before it.
 
 use super::flow::Flow;
 use super::graph::{BlockId, Graph, Value};
+use super::polling;
 use crate::table::{Access, Prim};
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -61,17 +63,29 @@ impl Stores {
         Stores(changes.map(|&node| Span::of(graph, node).filter(|span| span.base.is_none())).collect())
     }
 
+    pub fn are_known(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn spare(&self, span: Span) -> bool {
         self.0.as_ref().is_some_and(|stores| stores.iter().all(|store| !store.may_overlap(span)))
     }
 }
 
 /// Fetching from `span` with `fetch` gives `value`.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Fact {
     span: Span,
     fetch: Prim,
     value: Value,
+    /// Where that was learnt.
+    block: BlockId,
+}
+
+impl Fact {
+    fn says(&self, other: &Fact) -> bool {
+        (self.span, self.fetch, self.value) == (other.span, other.fetch, other.value)
+    }
 }
 
 type Facts = SmallVec<[Fact; 2]>;
@@ -80,11 +94,18 @@ pub struct Fetches {
     dictionary: Range<i64>,
     facts: Facts,
     at_ends: Vec<Facts>,
+    /// For a node on which the end of a loop depends, the innermost such loop that facts have entered.
+    polling: foldhash::HashMap<Value, usize>,
 }
 
 impl Fetches {
     pub fn new(graph: &Graph, dictionary: Range<i64>) -> Fetches {
-        Fetches { dictionary, facts: Facts::new(), at_ends: vec![Facts::new(); graph.blocks.len()] }
+        Fetches {
+            dictionary,
+            facts: Facts::new(),
+            at_ends: vec![Facts::new(); graph.blocks.len()],
+            polling: Default::default(),
+        }
     }
 
     pub fn enter(&mut self, graph: &Graph, flow: &Flow, block: BlockId) {
@@ -94,13 +115,17 @@ impl Fetches {
             .filter(|&&from| !flow.goes_back(from, block))
             .map(|from| &self.at_ends[from.index()]);
         self.facts = forward.next().cloned().unwrap_or_default();
-        forward.for_each(|other| self.facts.retain(|fact| other.contains(fact)));
+        forward.for_each(|other| self.facts.retain(|fact| other.iter().any(|same| same.says(fact))));
         let mut backward = predecessors.iter().filter(|&&from| flow.goes_back(from, block)).peekable();
         if !self.facts.is_empty() && backward.peek().is_some() {
             let natural =
                 flow.loop_headed_by(block).filter(|_| backward.all(|&from| flow.dominates(block, from)));
             let stores = natural.map_or(Stores(None), |index| Stores::of_loop(graph, flow, index));
             self.facts.retain(|fact| fact.span.is_within(&self.dictionary) && stores.spare(fact.span));
+            if let Some(index) = natural.filter(|_| !self.facts.is_empty()) {
+                self.polling
+                    .extend(polling::deciders(graph, flow, index).into_iter().map(|node| (node, index)));
+            }
         }
     }
 
@@ -109,7 +134,7 @@ impl Fetches {
     }
 
     /// Notes what a node does to memory. For a fetch, gives its value if that is known.
-    pub fn visit(&mut self, graph: &Graph, node: Value) -> Option<Value> {
+    pub fn visit(&mut self, graph: &Graph, flow: &Flow, node: Value) -> Option<Value> {
         if graph[node].may_write_anywhere() {
             self.facts.clear();
         }
@@ -118,13 +143,16 @@ impl Fetches {
             self.facts.retain(|fact| !fact.span.may_overlap(span));
         }
         let (fetch, value) = content(graph, node)?;
+        if let Some(&index) = self.polling.get(&node) {
+            self.facts.retain(|fact| fact.span != span || flow.is_in(fact.block, index));
+        }
         if let Some(known) = self.facts.iter().find(|fact| fact.span == span && fact.fetch == fetch) {
             return Some(known.value);
         }
         if self.facts.len() == MOST_FACTS {
             self.facts.remove(0);
         }
-        self.facts.push(Fact { span, fetch, value });
+        self.facts.push(Fact { span, fetch, value, block: graph[node].block });
         None
     }
 }

@@ -3,7 +3,7 @@
 //! It is worked out afresh after every pass that changes edges, and covers only reachable blocks.
 
 use super::graph::{BlockId, Graph};
-use crate::table::Prim;
+use crate::table::Role;
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -232,7 +232,7 @@ impl Flow {
         let mut doomed = vec![false; self.places.len()];
         for &block in self.order.iter().rev() {
             doomed[block.index()] = match &graph[block].successors[..] {
-                [] => graph[graph[block].exit()].is(Prim::THROW),
+                [] => graph[graph[block].exit()].role() == Role::Throws,
                 successors => successors.iter().all(|next| doomed[next.index()]),
             };
         }

@@ -4,8 +4,8 @@
 //! parameters. The successors of a block that has several have no other predecessor, so every
 //! edge has a place for moves.
 
-use crate::ir::{Context, Inlined, Op, Position};
-use crate::table::{Access, Argument, Bank, Flow, Prim};
+use crate::ir::{CATCH_FRAME_CELLS, Context, Inlined, Op, Position};
+use crate::table::{Access, Argument, Bank, Callee, Flow, Prim, Role};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -109,22 +109,23 @@ impl Node {
         Some(self.operands[usize::from(prim.inputs[0]) - 1])
     }
 
-    /// It runs other code, which may overwrite homes.
+    pub fn role(&self) -> Role {
+        self.prim().map_or(Role::None, |prim| prim.traits.role)
+    }
+
+    /// Other code, which may overwrite homes, runs before what follows it.
     pub fn is_call(&self) -> bool {
-        matches!(self.prim(), Some(Prim::CALL | Prim::CALL_DIRECT | Prim::EXECUTE)) || self.calls_host()
+        (matches!(self.role(), Role::Calls(_)) && !self.is_exit()) || self.is(Prim::TRY)
     }
 
-    /// What it calls keeps to the System V ABI, and so spares some homes.
+    /// What it calls keeps to the C ABI, and so spares some homes.
     pub fn calls_host(&self) -> bool {
-        matches!(
-            self.prim(),
-            Some(Prim::HOST | Prim::LEAF | Prim::READING_LEAF | Prim::FLOAT_LEAF | Prim::KERNEL)
-        )
+        matches!(self.role(), Role::Calls(Callee::Host | Callee::Leaf | Callee::ReadingLeaf))
     }
 
-    /// It runs other code, which may change any memory.
+    /// Any memory may have changed after it.
     pub fn may_write_anywhere(&self) -> bool {
-        self.is_call() && !matches!(self.prim(), Some(Prim::READING_LEAF | Prim::FLOAT_LEAF))
+        (self.is_call() && self.role() != Role::Calls(Callee::ReadingLeaf)) || self.is(Prim::FLUSH)
     }
 
     pub fn is_exit(&self) -> bool {
@@ -141,7 +142,7 @@ impl Node {
 pub struct Block {
     pub parameters: Values,
     pub code: Vec<Value>,
-    /// For a branch: where it goes if the flag is not zero, then if it is.
+    /// For a branch: where it goes if the flag is not zero, then if it is. For TRY: the region, then its landing.
     pub successors: SmallVec<[BlockId; 2]>,
     /// It runs only if a guess was wrong.
     pub rare: bool,
@@ -164,6 +165,8 @@ pub struct Graph {
     /// For each jump table, the successor that each index leads to.
     pub tables: Vec<Vec<u32>>,
     pub inlined: Vec<Inlined>,
+    /// For each depth of regions, the values that name the slots of its CATCH frame.
+    pub catch_frames: Vec<[Value; CATCH_FRAME_CELLS]>,
     constants: HashMap<(Bank, i64), Value>,
     replacements: Vec<Value>,
     replaced_any: bool,
@@ -242,6 +245,14 @@ impl Graph {
 
     pub fn number(&mut self, number: i64) -> Value {
         self.constant(Bank::Data, number)
+    }
+
+    pub fn catch_frame(&mut self, depth: usize) -> [Value; CATCH_FRAME_CELLS] {
+        while self.catch_frames.len() <= depth {
+            let slots = std::array::from_fn(|_| self.add_leaf(Kind::Constant(0), Bank::Data, BlockId::ENTRY));
+            self.catch_frames.push(slots);
+        }
+        self.catch_frames[depth]
     }
 
     pub fn as_constant(&self, value: Value) -> Option<i64> {

@@ -5,6 +5,7 @@
 use super::fetches::{Span, Stores};
 use super::flow::Flow;
 use super::graph::{Graph, Value};
+use super::polling;
 use crate::table::Prim;
 use std::ops::Range;
 
@@ -22,12 +23,19 @@ pub fn run(graph: &mut Graph, flow: &Flow, dictionary: &Range<i64>) {
             continue;
         }
         let stores = Stores::of_loop(graph, flow, index);
+        let deciders =
+            if stores.are_known() { polling::deciders(graph, flow, index) } else { Default::default() };
         let mut hoisted = Vec::new();
         for block in usual.into_iter().filter(|&block| flow[block].frequency >= flow[before].frequency) {
             let mut code = std::mem::take(&mut graph[block].code);
             code.retain(|&node| {
                 let is_safe = match Span::of(graph, node) {
-                    Some(span) => graph[node].is_fetch() && span.is_within(dictionary) && stores.spare(span),
+                    Some(span) => {
+                        graph[node].is_fetch()
+                            && span.is_within(dictionary)
+                            && stores.spare(span)
+                            && !deciders.contains(&node)
+                    }
                     None => graph[node].is_pure() && !is_free(graph, node),
                 };
                 let is_invariant = |&operand: &Value| !flow.is_in(graph.block_of(operand), index);

@@ -1,20 +1,22 @@
 //! Takes a word's stack IR and gives better stack IR.
 //!
 //! Promises: the same results, stores, output and arithmetic faults, in the same order.
-//! Knows nothing of: cache states, encodings, or any primitive beyond what its spec says, apart
-//! from those that move values and make addresses.
+//! Knows nothing of: cache states, encodings, or any primitive beyond what its spec says. It names
+//! only the IR's own structure, and the primitives that it writes.
 
 mod build;
 mod common;
 mod dead;
-pub mod depths;
+mod depths;
 mod fetches;
 pub mod flow;
 mod fold;
 pub mod graph;
+mod guards;
 mod hoist;
 mod lower;
 mod passes;
+mod polling;
 mod profile;
 mod repeat;
 mod sink;
@@ -23,6 +25,7 @@ mod summary;
 mod switch;
 mod tail;
 mod tidy;
+mod trace;
 mod verify;
 
 use crate::dictionary::Dictionary;
@@ -30,11 +33,13 @@ use crate::ir::{Body, WordId};
 use crate::runtime::Memory;
 use flow::Flow;
 use graph::Graph;
+pub use guards::Guards;
 pub use lower::FloatPool;
 pub use passes::{Pass, Passes};
 pub use profile::{Profile, Site};
 use std::ops::Range;
-pub use summary::{LONGEST_WORD, Summaries, Summary};
+pub use summary::{LONGEST_WORD, Summaries, Summary, callee};
+pub use trace::{Reach, shows_stack};
 
 /// Each round of simplifying can decide branches that make more of it possible.
 const MOST_ROUNDS: usize = 3;
@@ -57,10 +62,15 @@ pub struct Program<'a> {
     pub floats: &'a mut FloatPool,
     pub profile: &'a Profile,
     pub passes: Passes,
+    pub guards: &'a mut Guards,
+    /// Where the data and float stacks lie, once any code may have an address in them.
+    pub exposed_stacks: Option<Range<i64>>,
+    /// Words from this one on are forgotten so often that none is worth taking in.
+    pub horizon: Option<WordId>,
 }
 
 impl Program<'_> {
-    /// Addresses that can always be read, and that only this program changes.
+    /// Addresses that can always be read, and that hold no stack.
     fn dictionary_space(&self) -> Range<i64> {
         let range = self.memory.shared_range();
         range.start as i64..range.end as i64 - 8
@@ -83,8 +93,7 @@ pub type Watcher<'a> = &'a mut dyn FnMut(&'static str, &Graph);
 /// None if the word must keep its real frame.
 pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watcher) -> Option<Optimised> {
     let ops = program.dictionary.body(word)?;
-    let can_start = !matches!(start, Start::Loop(_)) || build::loops_nest(&ops);
-    if !(program.summaries.of(program.dictionary, word).regular && can_start) {
+    if !program.summaries.of(program.dictionary, word).regular {
         return None;
     }
     let passes = program.passes;
@@ -95,7 +104,7 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
         watcher(name, graph);
     };
 
-    let build::Built { mut graph, newest, prologue } = build::build(program, word, &ops, start);
+    let build::Built { mut graph, newest, prologue } = build::build(program, word, &ops, start)?;
     let graph = &mut graph;
     tidy::tidy(graph);
     after("translate", graph);
@@ -127,7 +136,7 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
     run(Pass::Hoist, &|graph| hoist::run(graph, &flow, &program.dictionary_space()));
     run(Pass::Sink, &|graph| sink::run(graph, &flow));
     run(Pass::Tail, &|graph| tail::run(graph, &flow));
-    let mut body = lower::lower(graph, &flow, program);
+    let mut body = lower::lower(graph, &flow, program, word);
     body.ops.splice(..0, prologue);
     if passes.has(Pass::Repeat) && !flow.loops.is_empty() {
         repeat::run(&mut body, graph, &flow);

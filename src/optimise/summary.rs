@@ -3,18 +3,24 @@
 //! Summaries are made on demand and kept, so a word that never gets hot never pays for one.
 
 use super::depths::{Depths, Step, walk};
+use super::trace::{self, Call, Reach, Trace};
 use crate::dictionary::{Dictionary, Effect, Meaning};
-use crate::ir::{Entry, Op, WordId};
-use crate::table::{Argument, Boundary, Prim};
+use crate::ir::{Entry, Op, WordId, loops};
+use crate::table::{Argument, Boundary, Callee, Flow, Pointer, Prim, Role, Storage};
 use crate::target;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
 /// Wider effects count as unknown, which bounds what optimised code reads beyond a stack's bottom.
 const WIDEST_EFFECT: i32 = 48;
-/// Longer words are left to the selector, which bounds the optimiser's time and memory.
+/// Words beyond any of these three are left to the selector, which bounds the optimiser's time and memory.
 pub const LONGEST_WORD: usize = 20_000;
+const DEEPEST_NEST: usize = 24;
+const MOST_RETURN_CELLS: i32 = 128;
 /// Callees up to this weight count in full toward their caller's.
 pub const LIGHT: u32 = 120;
+/// A recursive word whose summary has not settled after this many rounds gets the worst one.
+const MOST_ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
@@ -23,11 +29,12 @@ pub struct Summary {
     pub returns: bool,
     /// Its return stack and locals can be kept in registers.
     pub regular: bool,
-    /// The cells of the return stack that it uses beneath its own, counting its return address.
-    pub reach: u8,
-    /// How many cells it removes from beneath its return address.
-    removes: u8,
-    /// It or a callee has an EXECUTE.
+    pub reach: Reach,
+    /// Its own operations fetch or store through the address of the data or float stack.
+    pub looks_at_stack: bool,
+    /// Its own operations let other code have such an address.
+    pub exposes_stack: bool,
+    /// It or a callee has an EXECUTE, or is part of a cycle of words.
     pub indirect: bool,
     pub recursive_calls: u8,
     /// About how many instructions it is with its light callees inlined.
@@ -35,13 +42,14 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Of a word that has no body yet, or that is part of a cycle.
+    /// Of a word that has no body yet, or that is part of a cycle. Its reach is checked once it is known.
     const UNKNOWN: Summary = Summary {
         effect: None,
         returns: true,
         regular: false,
-        reach: 0,
-        removes: 0,
+        reach: Reach::NONE,
+        looks_at_stack: false,
+        exposes_stack: false,
         indirect: true,
         recursive_calls: 0,
         weight: u32::MAX,
@@ -61,12 +69,32 @@ impl Summary {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Summaries {
     known: Vec<Option<Summary>>,
-    /// The greatest reach of any word that EXECUTE may run.
-    indirect_reach: u8,
+    /// Covers every word that EXECUTE may run.
+    indirect_reach: Reach,
+    /// Words in cycles that have turned out to reach their callers.
+    reaching_cycles: BTreeSet<WordId>,
+    /// Words that were not finished when a caller was summarised.
+    awaited: BTreeSet<WordId>,
 }
 
-fn callee(op: &Op) -> Option<WordId> {
-    (op.prim == Prim::CALL).then(|| Entry::from_argument(op.argument).word)
+/// The word that an operation names and calls.
+pub fn callee(op: &Op) -> Option<WordId> {
+    (op.prim.traits.role == Role::Calls(Callee::Word)).then(|| Entry::from_argument(op.argument).word)
+}
+
+/// The fixed effect of the Rust word that an operation calls.
+pub fn host_effect(dictionary: &Dictionary, op: &Op) -> Option<Effect> {
+    // C may call back a word that looks beneath its arguments.
+    let word = dictionary.get(WordId(op.argument as u32)).filter(|word| !word.calls_c)?;
+    if let Meaning::Host(_, effect) = word.meaning { effect } else { None }
+}
+
+/// Whether the word that an operation runs is known only then. DOES> can change any word with data.
+fn is_indirect(dictionary: &Dictionary, op: &Op) -> bool {
+    match callee(op) {
+        Some(word) => dictionary.get(word).is_some_and(|word| word.can_change()),
+        None => op.has(|prim| prim.traits.role == Role::Calls(Callee::Xt)),
+    }
 }
 
 impl Summaries {
@@ -77,24 +105,48 @@ impl Summaries {
 
     pub fn of(&mut self, dictionary: &Dictionary, word: WordId) -> Summary {
         self.known.resize(self.known.len().max(dictionary.count()), None);
+        while self.known.get(word.index()) == Some(&None) && !self.visit(dictionary, word) {}
+        self.known(word)
+    }
+
+    /// Summarises a word after its callees. False if that must be done again, with more known of a cycle.
+    fn visit(&mut self, dictionary: &Dictionary, root: WordId) -> bool {
         // Chains of calls can be far deeper than Rust's stack.
-        let mut pending = vec![(word, false)];
+        let mut pending = vec![(root, false)];
+        let (mut visited, mut assumed) = (Vec::new(), Vec::new());
         while let Some((word, callees_done)) = pending.pop() {
-            let wanted = callees_done || self.known.get(word.index()) == Some(&None);
-            let Some(ops) = wanted.then(|| dictionary.body(word)).flatten() else { continue };
+            if !callees_done && self.known.get(word.index()) != Some(&None) {
+                continue;
+            }
+            let Some(ops) = dictionary.body(word) else {
+                self.await_definition(word);
+                continue;
+            };
             if callees_done {
+                let others = ops.iter().filter_map(callee).filter(|&other| other != word);
+                assumed.extend(others.filter(|&other| self.known(other) == Summary::UNKNOWN));
                 self.known[word.index()] = Some(self.summarise(dictionary, word, &ops));
+                visited.push(word);
             } else {
-                self.known[word.index()] = Some(Summary::UNKNOWN);
+                let reach = if self.reaching_cycles.contains(&word) { Reach::ALL } else { Reach::NONE };
+                self.known[word.index()] = Some(Summary { reach, ..Summary::UNKNOWN });
                 pending.push((word, true));
                 pending.extend(ops.iter().filter_map(callee).map(|callee| (callee, false)));
             }
         }
-        self.known(word)
+        assumed.retain(|&word| self.known(word).reach != Reach::NONE);
+        if assumed.is_empty() {
+            return true;
+        }
+        self.reaching_cycles.extend(assumed);
+        visited.into_iter().for_each(|word| self.invalidate(word));
+        false
     }
 
     pub fn forget(&mut self, first: WordId) {
         self.known.truncate(first.index());
+        self.reaching_cycles.split_off(&first);
+        self.awaited.split_off(&first);
     }
 
     pub fn invalidate(&mut self, word: WordId) {
@@ -103,62 +155,79 @@ impl Summaries {
         }
     }
 
-    pub fn indirect_reach(&self) -> u8 {
+    /// Notes that something has been concluded of a word's caller before the word was finished.
+    pub fn await_definition(&mut self, word: WordId) {
+        self.awaited.insert(word);
+    }
+
+    /// Notes that a word has reached its `;`, and says whether that was awaited.
+    #[inline]
+    pub fn finish(&mut self, word: WordId) -> bool {
+        let was_awaited = self.awaited.remove(&word);
+        if was_awaited {
+            self.known.clear();
+        }
+        was_awaited
+    }
+
+    pub fn indirect_reach(&self) -> Reach {
         self.indirect_reach
     }
 
     /// Notes that EXECUTE may now run a word with a greater reach, which changes its callers.
-    pub fn allow_indirect_reach(&mut self, reach: u8) {
+    pub fn allow_indirect_reach(&mut self, reach: Reach) {
         self.indirect_reach = reach;
         self.known.clear();
     }
 
-    /// What an operation does to the depths of the stacks. `own` stands for `word`'s own summary.
-    pub fn step(&self, dictionary: &Dictionary, op: &Op, (word, own): (WordId, Summary)) -> Step {
-        let of_call = |effect: Option<Effect>, returns: bool| {
-            let Effect { inputs, outputs } = effect.unwrap_or_default();
-            Step {
+    /// What a primitive that calls a word does. `own` stands for `word`'s own summary.
+    fn call(&self, dictionary: &Dictionary, op: &Op, (word, own): (WordId, Summary)) -> Option<Call> {
+        if op.prim.traits.role == Role::Calls(Callee::Host) {
+            let effect = host_effect(dictionary, op);
+            return Some(Call { effect, returns: true, reach: Reach::NONE, is_indirect: false });
+        }
+        if is_indirect(dictionary, op) {
+            return Some(Call { effect: None, returns: true, reach: self.indirect_reach, is_indirect: true });
+        }
+        let Summary { effect, returns, reach, .. } =
+            callee(op).map(|callee| if callee == word { own } else { self.known(callee) })?;
+        Some(Call { effect, returns, reach, is_indirect: false })
+    }
+
+    /// What an operation does to the depths of the stacks, if its callee has no reach.
+    pub fn step(&self, dictionary: &Dictionary, op: &Op, own: (WordId, Summary)) -> Step {
+        let plain = Step { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
+        match self.call(dictionary, op, own) {
+            Some(Call { effect: Some(Effect { inputs, outputs }), returns, .. }) => Step {
                 inputs: [inputs[0], inputs[1], 0],
                 outputs: [outputs[0], outputs[1], 0],
-                known: effect.is_some(),
+                known: true,
                 returns,
-            }
-        };
-        let reaching = |mut step: Step, reach: u8, removes: u8| {
-            step.inputs[2] = reach.saturating_sub(1);
-            step.outputs[2] = step.inputs[2] - removes;
-            step
-        };
-        let plain = Step { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
-        match op.prim {
-            Prim::CALL => {
-                let callee = Entry::from_argument(op.argument).word;
-                let summary = if callee == word { own } else { self.known(callee) };
-                reaching(of_call(summary.effect, summary.returns), summary.reach, summary.removes)
-            }
-            Prim::HOST => match dictionary.get(WordId(op.argument as u32)).map(|word| &word.meaning) {
-                Some(&Meaning::Host(_, effect)) => of_call(effect, true),
-                _ => of_call(None, true),
             },
-            Prim::EXIT | Prim::THROW | Prim::LEAF | Prim::READING_LEAF | Prim::FLOAT_LEAF | Prim::KERNEL => {
-                plain
-            }
-            _ if executes(op) => reaching(Step { known: false, ..plain }, self.indirect_reach, 0),
-            _ => Step { known: !spelled(op, |prim| prim.traits.boundary != Boundary::Anywhere), ..plain },
+            Some(Call { returns, .. }) => Step { known: false, returns, ..plain },
+            None => Step { known: !op.has(sees_whole_stack), ..plain },
         }
     }
 
+    /// Follows the addresses in a word that [`Summaries::of`] has visited.
+    pub fn trace(&self, dictionary: &Dictionary, word: WordId, ops: &[Op]) -> Trace {
+        trace::trace(ops, &|op| self.call(dictionary, op, (word, self.known(word))))
+    }
+
     fn summarise(&self, dictionary: &Dictionary, word: WordId, ops: &[Op]) -> Summary {
-        let mut summary = Summary { regular: ops.len() <= LONGEST_WORD, ..Summary::default() };
+        let mut summary = Summary { regular: is_within_budget(ops), ..Summary::default() };
+        let mut has_addresses = false;
         for op in ops {
             let called = callee(op).filter(|&callee| callee != word).map(|callee| self.known(callee));
-            summary.recursive_calls =
-                summary.recursive_calls.saturating_add((callee(op) == Some(word)).into());
-            summary.indirect |= executes(op) || called.is_some_and(|called| called.indirect);
-            summary.regular &=
-                !spelled(op, needs_real_stacks) && called.is_none_or(|called| called.reach == 0);
-            summary.regular &= !executes(op) || self.indirect_reach == 0;
+            let executes = is_indirect(dictionary, op);
+            let reach = if executes { Some(self.indirect_reach) } else { called.map(|called| called.reach) };
+            if callee(op) == Some(word) {
+                summary.recursive_calls = summary.recursive_calls.saturating_add(1);
+            }
+            summary.indirect |= executes || called.is_some_and(|called| called.indirect);
+            summary.regular &= !op.has(needs_real_frame) && reach.is_none_or(|reach| reach == Reach::NONE);
             summary.weight = summary.weight.saturating_add(weight(op, called));
+            has_addresses |= op.prim == Prim::TRY || op.has(trace::shows_stack);
         }
         if dictionary[word].seldom {
             summary.weight = u32::MAX;
@@ -166,23 +235,32 @@ impl Summaries {
         // A recursive word is first taken never to return, then to do what that showed, and so on.
         summary.effect = Some(Effect::default());
         for round in 0.. {
-            let depths = walk(ops, 0..ops.len(), |op| self.step(dictionary, op, (word, summary)));
             let assumed = summary;
+            let depths = walk(ops, 0..ops.len(), |op| self.step(dictionary, op, (word, assumed)));
             summary = with_depths(summary, &depths);
-            if summary.recursive_calls == 0 || summary == assumed || round > 8 {
+            if has_addresses || !summary.regular {
+                summary =
+                    with_trace(summary, &trace::trace(ops, &|op| self.call(dictionary, op, (word, assumed))));
+            }
+            if summary.recursive_calls == 0 || summary == assumed {
                 break;
             }
-            if round >= 4 {
+            if round >= MOST_ROUNDS {
                 (summary.effect, summary.returns) = (None, true);
+                if summary.reach != assumed.reach || assumed.reach == Reach::ALL {
+                    summary.reach = Reach::ALL;
+                }
+                if summary == assumed {
+                    break;
+                }
             }
-        }
-        // With nothing of its own there, a word takes RP@ to look at its caller's cells.
-        let has = |test: fn(Prim) -> bool| ops.iter().any(|op| spelled(op, test));
-        if has(|prim| prim == Prim::RP_FETCH) && !has(|prim| prim.outputs[2] > 0) {
-            summary.reach = summary.reach.max(1);
         }
         summary
     }
+}
+
+fn is_within_budget(ops: &[Op]) -> bool {
+    ops.len() <= LONGEST_WORD && loops::deepest_nest(ops) <= DEEPEST_NEST
 }
 
 fn with_depths(summary: Summary, depths: &Depths) -> Summary {
@@ -193,8 +271,7 @@ fn with_depths(summary: Summary, depths: &Depths) -> Summary {
         && depths.fixed
         && inputs.iter().chain(&outputs).all(|&count| count <= WIDEST_EFFECT);
     let balanced = depths.returns_agree && depths.lowest[2] == 0 && exit[2] == 0;
-    let reach = (-depths.lowest[2]).min(u8::MAX.into()) as u8;
-    let regular = summary.regular && balanced;
+    let regular = summary.regular && balanced && depths.most_returns <= MOST_RETURN_CELLS;
     Summary {
         // Whatever a return address that was tampered with leads to has an effect of its own.
         effect: (fixed && regular).then(|| Effect {
@@ -203,50 +280,41 @@ fn with_depths(summary: Summary, depths: &Depths) -> Summary {
         }),
         returns: depths.exit.is_some() || !regular,
         regular,
-        reach,
-        removes: u8::try_from(-exit[2]).ok().filter(|&removed| removed < reach).unwrap_or(0),
         ..summary
     }
 }
 
-fn spelled(op: &Op, test: impl Fn(Prim) -> bool) -> bool {
-    let mut found = false;
-    op.spell_out(|each| found |= test(each.prim));
-    found
+fn with_trace(summary: Summary, trace: &Trace) -> Summary {
+    let Trace { reach, looks_at_stack, exposes_stack, .. } = *trace;
+    let summary = Summary { reach, looks_at_stack, exposes_stack, ..summary };
+    if reach == Reach::NONE && !trace.opens_frame {
+        return summary;
+    }
+    Summary { effect: None, returns: true, regular: false, ..summary }
 }
 
-fn executes(op: &Op) -> bool {
-    op.prim == Prim::EXECUTE || (op.prim.phrase.is_some() && spelled(op, |prim| prim == Prim::EXECUTE))
+/// Whether a primitive that calls no word may use items beneath its inputs.
+pub fn sees_whole_stack(prim: Prim) -> bool {
+    let keeps_to_inputs = matches!(prim.traits.role, Role::Calls(_) | Role::Returns | Role::Throws);
+    prim.traits.boundary != Boundary::Anywhere && !keeps_to_inputs
 }
 
-/// Whether a primitive works on a stack in a way that values in registers cannot stand in for.
-fn needs_real_stacks(prim: Prim) -> bool {
-    match prim {
-        Prim::CALL
-        | Prim::HOST
-        | Prim::LEAF
-        | Prim::READING_LEAF
-        | Prim::KERNEL
-        | Prim::FLOAT_LEAF
-        | Prim::EXECUTE
-        | Prim::EXIT
-        | Prim::THROW
-        | Prim::PICK
-        | Prim::FLOAT_PICK => false,
-        Prim::LIT
-        | Prim::FLOAT_LIT
-        | Prim::LABEL
-        | Prim::BRANCH
-        | Prim::BRANCH_IF_ZERO
-        | Prim::BRANCH_IF_NONZERO => false,
-        Prim::LOCALS
-        | Prim::LOCAL_FETCH
-        | Prim::LOCAL_STORE
-        | Prim::FLOAT_LOCAL_FETCH
-        | Prim::FLOAT_LOCAL_STORE => false,
-        _ if prim.shuffle.is_some() => false,
-        _ => {
-            let traits = prim.traits;
+/// Whether a primitive works on the return or locals stack in a way that values cannot stand in for.
+fn needs_real_frame(prim: Prim) -> bool {
+    let traits = prim.traits;
+    match traits.role {
+        Role::GivesPointer(pointer) | Role::SetsPointer(pointer) => {
+            matches!(pointer, Pointer::Return | Pointer::Locals)
+        }
+        Role::Fetches(storage) | Role::Stores(storage) | Role::Addresses(storage) | Role::Grows(storage) => {
+            storage != Storage::Local
+        }
+        Role::Literal | Role::Calls(_) | Role::Returns | Role::Throws | Role::Indexes => false,
+        Role::None if matches!(prim, Prim::PACK | Prim::UNPACK | Prim::FRAME_VARIABLE) => true,
+        Role::None if matches!(prim, Prim::LABEL | Prim::TRY | Prim::LINK | Prim::UNLINK) => false,
+        Role::None if prim.shuffle.is_some() => false,
+        Role::None if traits.argument == Argument::Label => traits.boundary != Boundary::Anywhere,
+        Role::None => {
             !prim.has_meaning
                 || prim.uses_return_stack()
                 || traits.argument != Argument::None
@@ -257,17 +325,15 @@ fn needs_real_stacks(prim: Prim) -> bool {
 
 /// Shuffles, literals and locals mostly vanish.
 pub fn weight(op: &Op, called: Option<Summary>) -> u32 {
-    match op.prim {
-        Prim::CALL => called
+    let (prim, traits) = (op.prim, op.prim.traits);
+    match traits.role {
+        Role::Calls(Callee::Word) => called
             .filter(|called| called.regular && called.weight <= LIGHT)
             .map_or(4, |called| called.weight + 1),
-        Prim::HOST | Prim::LEAF | Prim::READING_LEAF => 4,
-        Prim::EXECUTE | Prim::PERFORM => 8,
-        Prim::BRANCH_IF_ZERO | Prim::BRANCH_IF_NONZERO => 1,
-        prim => u32::from(
-            prim.shuffle.is_none()
-                && (prim.traits.argument == Argument::None || prim.phrase.is_some())
-                && prim != Prim::EXIT,
-        ),
+        _ if op.has(|prim| prim.traits.role == Role::Calls(Callee::Xt)) => 8,
+        Role::Calls(_) => 4,
+        Role::Returns => 0,
+        _ if prim.phrase.is_some() || matches!(traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero) => 1,
+        _ => u32::from(prim.shuffle.is_none() && traits.argument == Argument::None),
     }
 }

@@ -62,6 +62,15 @@ impl Stack {
         }
     }
 
+    /// Every address at which an item may lie.
+    pub fn range(&self) -> std::ops::Range<usize> {
+        self.limit..self.bottom + Self::SLACK
+    }
+
+    pub fn cells_from_top(&self) -> impl Iterator<Item = usize> {
+        (self.pointer()..).step_by(8).map_while(|address| self.cell_at(address))
+    }
+
     pub fn capacity(&self) -> usize {
         (self.bottom - self.limit) / 8
     }

@@ -118,6 +118,17 @@ impl Description {
         self.inputs[2] + self.outputs[2] > 0
     }
 
+    /// Whether a word that has it may use the return stack or the locals of the words that call it.
+    #[inline]
+    pub fn may_reach_callers(&self) -> bool {
+        use Pointer::{Locals, Return};
+        self.uses_return_stack()
+            || matches!(
+                self.traits.role,
+                Role::GivesPointer(Return | Locals) | Role::SetsPointer(Return | Locals)
+            )
+    }
+
     pub fn uses_floats(&self) -> bool {
         self.inputs[1] + self.outputs[1] > 0
     }

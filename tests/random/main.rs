@@ -17,7 +17,7 @@ use isolate::isolated;
 use modes::Mode;
 use pathforth::interpreter::System;
 use pathforth::ir::WordId;
-use pathforth::native::Settings;
+use pathforth::native::{Level, Settings};
 use pathforth::runtime::{Sizes, Stack};
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -96,7 +96,7 @@ impl Loaded {
     }
 
     fn evaluate(&mut self) -> Result<Outcome, String> {
-        match Evaluator::new(&mut self.forth).catch(self.main) {
+        match Evaluator::new(&mut self.forth).run(self.main) {
             Ok(thrown) | Err(Stop::Throw(thrown)) => Ok(self.outcome(thrown)),
             Err(Stop::Undefined(why)) => Err(why),
         }
@@ -104,7 +104,10 @@ impl Loaded {
 }
 
 fn for_evaluator(program: &str) -> Result<Loaded, String> {
-    Loaded::new(program, Mode { settings: Settings::default(), map_low: false })
+    Loaded::new(
+        program,
+        Mode { settings: Settings { level: Level::Plain, ..Settings::default() }, map_low: false },
+    )
 }
 
 /// The program's outcome, if that is the same at other addresses and with other undefined cells.
@@ -133,7 +136,10 @@ fn check_all(seeds: std::ops::Range<u64>) -> Result<(), String> {
         let program = generate::program(seed).to_string();
         match for_evaluator(&program).and_then(|mut loaded| loaded.evaluate()) {
             Ok(expected) => {
-                modes::for_seed(seed).into_iter().try_for_each(|mode| compare(&program, mode, &expected))?
+                for mode in modes::for_seed(seed) {
+                    compare(&program, mode, &expected)
+                        .map_err(|why| format!("seed {seed}, {mode}: {why}\n{program}"))?;
+                }
             }
             Err(why) if why == evaluator::TOO_LONG && skipped < 3 => skipped += 1,
             Err(why) => return Err(format!("seed {seed} is no valid program: {why}\n{program}")),
@@ -169,12 +175,13 @@ fn setting(name: &str, default: u64) -> u64 {
 
 #[test]
 fn native_code_agrees_with_the_meanings() {
+    let started = std::time::Instant::now();
     let first = setting("RANDOM_SEED", 0);
     let end = first + setting("RANDOM_PROGRAMS", 200);
     let failures = (first..end).step_by(BATCH as usize).filter_map(|start| {
         let seeds = start..end.min(start + BATCH);
         if start > first && (start - first).is_multiple_of(5000) {
-            eprintln!("{} programs run", start - first);
+            eprintln!("{} programs run in {} s", start - first, started.elapsed().as_secs());
         }
         let message = isolated(30, || check_all(seeds.clone())).err()?;
         Some(seeds.into_iter().find_map(explain).unwrap_or(message))

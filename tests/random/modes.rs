@@ -36,7 +36,8 @@ fn any_limits(rng: &mut Rng) -> Limits {
 
 /// Half the time as users get it, and otherwise with any limits, passes and placement.
 fn any_mode(rng: &mut Rng, level: Level) -> Mode {
-    let mut settings = Settings { level, heat: rng.u32(1..=5), ..Settings::default() };
+    let mut settings =
+        Settings { level, heat: *pick(rng, &[1, 1, 2, 2, 3, 4, 5, 9, 17]), ..Settings::default() };
     if rng.bool() {
         return Mode { settings, map_low: true };
     }

@@ -63,3 +63,11 @@ t{ s" : late {: a :} ]] ->a [[ ;" ' evaluate catch nip nip -> -14 }t
 \ A local that one branch hides is there again in the other, and after both.
 t{ : branches {: a :} a if 1 {: a :} 2 {: a :} a else a then a ; 5 branches 0 branches -> 2 5 0 0 }t
 t{ : resumed 1 {: a :} if 2 {: a :} ahead [ swap ] then a exit then a ; true resumed false resumed -> 2 1 }t
+
+\ Locals with addresses, in words that grow hot.
+: bump ( addr -- ) 1 swap +! ;
+: by-address {: a w^ b c f^ d | buffer[ 16 ] :} b bump a buffer[ ! c buffer[ cell+ ! buffer[ 2@ + b @ + d f@ f>s + ;
+: sum-by-address ( -- n ) 0 20000 0 do 1 i 2 3e by-address + loop ;
+t{ sum-by-address -> 200130000 }t
+: counted-in-place ( -- n ) 0 0 {: total other :} 20000 0 do addr total bump total +to other loop other ;
+t{ counted-in-place -> 200010000 }t

@@ -42,7 +42,7 @@ struct Walk<'a, 'b> {
 }
 
 pub fn follow(effects: &mut Effects, ops: &[Op]) -> Paths {
-    let tracks_locals = ops.iter().all(|op| op.prim != Prim::LP_FETCH);
+    let tracks_locals = ops.iter().all(|op| !matches!(op.prim, Prim::LP_FETCH | Prim::LOCAL_ADDRESS));
     let effort = EFFORT * ops.len().min(500) + 16 * ops.len();
     let mut walk = Walk { effects, paths: Paths::default(), effort, tracks_locals };
     for (state, position) in walk.run(ops, State::default(), 0) {

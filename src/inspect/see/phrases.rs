@@ -93,7 +93,7 @@ impl<'a> Names<'a> {
         let (before, after) = source::around(self.forth, own[0].position);
         let mut names = source::names(after).map(|(_, name)| lossy(name));
         let name = names.next()?;
-        let is_local = |op: &Op| op.prim.name.contains("local") || op.prim == Prim::LP_FETCH;
+        let is_local = |op: &Op| op.prim.name.contains("local");
         let is_macro =
             || self.forth.dictionary.find(name.as_bytes()).is_some_and(|word| self.forth.compilation(word).1);
         let is_number = |name: &[u8]| number::integer(name, 10).is_some();

@@ -2,31 +2,46 @@
 
 use super::Builder;
 use super::path::Path;
-use crate::dictionary::{Effect, Meaning};
+use crate::dictionary::Effect;
 use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
 use crate::optimise::graph::{BlockId, Kind, Values};
+use crate::optimise::summary::host_effect;
 use crate::runtime::Throw;
-use crate::table::{Bank, Prim};
+use crate::table::{Bank, Callee, Prim};
 
 impl Builder<'_, '_> {
-    pub(super) fn call(&mut self, op: Op) {
+    pub(super) fn call(&mut self, op: Op, callee: Callee) {
         self.join();
         let Some(mut path) = self.paths.pop() else { return };
-        match op.prim {
-            Prim::EXECUTE => {
+        let dictionary = self.program.dictionary;
+        match callee {
+            Callee::Xt => {
                 let xt = self.pop(&mut path, Bank::Data);
                 self.execute(path, xt);
             }
-            Prim::HOST => {
-                let effect =
-                    match self.program.dictionary.get(WordId(op.argument as u32)).map(|word| &word.meaning) {
-                        Some(&Meaning::Host(_, effect)) => effect,
-                        _ => None,
-                    };
+            Callee::Host => {
+                let effect = host_effect(dictionary, &op).filter(|_| self.program.exposed_stacks.is_none());
                 let argument = op.argument + effect.map_or(0, |_| HOLDS_ITEMS);
-                self.emit_call(path, Kind::Op(Prim::HOST, argument), Values::new(), effect);
+                self.emit_call(path, Kind::Op(op.prim, argument), Values::new(), effect);
             }
-            _ => self.call_word(path, Entry::from_argument(op.argument).word),
+            Callee::Leaf | Callee::ReadingLeaf => {
+                let operands = self.take(&mut path, op.prim.inputs);
+                if self.program.exposed_stacks.is_some() {
+                    self.flush(&mut path);
+                }
+                self.give_back_borrowed(&mut path);
+                let results = self.append(&path, op.prim, op.argument, operands);
+                self.give(&mut path, &results, op.prim.outputs);
+                self.paths.push(path);
+            }
+            Callee::Word | Callee::Direct => {
+                let word = Entry::from_argument(op.argument).word;
+                if dictionary.get(word).is_some_and(|word| word.can_change()) {
+                    let xt = self.graph.number(dictionary.header(word));
+                    return self.execute(path, xt);
+                }
+                self.call_word(path, word);
+            }
         }
     }
 
@@ -35,13 +50,14 @@ impl Builder<'_, '_> {
         if self.should_inline(&path, word, summary) {
             return self.inline(path, word);
         }
-        if self.program.dictionary[word].seldom && path.block != BlockId::ENTRY {
+        if self.program.dictionary.get(word).is_some_and(|word| word.seldom) && path.block != BlockId::ENTRY {
             self.graph[path.block].rare = true;
         }
-        let direct = summary.direct().is_some();
+        let effect = summary.direct().filter(|_| self.program.exposed_stacks.is_none());
+        let direct = effect.is_some();
         let kind =
             Kind::Op(if direct { Prim::CALL_DIRECT } else { Prim::CALL }, Entry { word, direct }.argument());
-        self.emit_call(path, kind, Values::new(), summary.direct());
+        self.emit_call(path, kind, Values::new(), effect);
         if let Some(mut path) = self.paths.pop_if(|_| !summary.returns) {
             path.items[0].push(self.graph.number(Throw::BAD_ADDRESS.code));
             self.throw(path);

@@ -4,10 +4,9 @@
 
 use super::Builder;
 use super::path::Path;
-use crate::ir::{Context, Entry, Inlined, Op, WordId};
+use crate::ir::{Context, Inlined, Op, WordId};
 use crate::optimise::Pass;
-use crate::optimise::summary::{LIGHT, Summary, weight};
-use crate::table::Prim;
+use crate::optimise::summary::{LIGHT, Summary, callee, weight};
 
 /// No more than the call itself would take.
 const TINY: u32 = 6;
@@ -31,8 +30,8 @@ impl Inliner {
 
     /// The word's own operations are free, so that a long word still gets its helpers inlined.
     pub fn note_progress(&mut self, op: &Op) {
-        self.translated +=
-            usize::from(self.open.len() > 1 || op.prim == Prim::LOOP || op.prim == Prim::PLUS_LOOP);
+        let steps_loop = op.label().is_some() && op.prim.inputs[2] > 0;
+        self.translated += usize::from(self.open.len() > 1 || steps_loop);
     }
 
     pub fn has_room(&self) -> bool {
@@ -42,10 +41,7 @@ impl Inliner {
 
 impl Builder<'_, '_> {
     pub(super) fn weigh(&self, ops: &[Op]) -> u32 {
-        let called = |op: &Op| {
-            (op.prim == Prim::CALL)
-                .then(|| self.program.summaries.known(Entry::from_argument(op.argument).word))
-        };
+        let called = |op: &Op| callee(op).map(|word| self.program.summaries.known(word));
         ops.iter().map(|op| weight(op, called(op))).sum()
     }
 
@@ -74,7 +70,7 @@ impl Builder<'_, '_> {
         self.inliner.open.push(word);
         let mut frame = self.open_frame(word, &ops, Context::inside(self.graph.inlined.len() - 1));
         self.translate(&mut frame, 0..ops.len());
-        self.local_banks.truncate(frame.first_local);
+        self.local_banks.truncate(frame.locals.first);
         self.inliner.open.pop();
         (self.origin, self.paths) = (caller, frame.exits);
         self.paths.extend(others);

@@ -2,9 +2,11 @@
 
 use super::path::Path;
 use super::{Builder, Frame};
-use crate::ir::Op;
+use crate::ir::CATCH_FRAME_CELLS;
+use crate::optimise::Program;
 use crate::optimise::depths::{Depths, walk};
 use crate::optimise::graph::BlockId;
+use crate::optimise::trace::Item;
 use crate::table::{Bank, Prim};
 use std::ops::Range;
 
@@ -75,8 +77,15 @@ impl Builder<'_, '_> {
             self.translate(frame, index + 1..extent.end);
             self.loop_depth -= 1;
             // However rarely a round leaves the loop, one of them does.
-            let all = self.paths.iter_mut().chain(&mut frame.exits).chain(frame.waiting.iter_mut().flatten());
-            all.filter(|path| path.block.index() >= first_block).for_each(|path| path.share = share);
+            let restore = |paths: &mut [Path]| {
+                let from_loop = paths.iter_mut().rev().take_while(|path| path.block.index() >= first_block);
+                from_loop.for_each(|path| path.share = share);
+            };
+            restore(&mut self.paths);
+            restore(&mut frame.exits);
+            for target in frame.ops[extent.clone()].iter().filter_map(|op| op.target()) {
+                restore(&mut frame.waiting[target]);
+            }
         }
         self.paths.append(&mut left);
         extent.end
@@ -87,9 +96,10 @@ impl Builder<'_, '_> {
         walk(frame.ops, range, |op| summaries.step(dictionary, op, (frame.word, summaries.known(frame.word))))
     }
 
-    /// How many cells the frame has on the return stack at `label`.
-    fn return_depth(&self, frame: &Frame, label: usize) -> Option<usize> {
-        self.depths(frame, 0..frame.ops.len()).labels[label].1.map(|depth| depth[2] as usize)
+    /// The frame's own cells on the return stack at `label`; none if nothing leads there.
+    pub(super) fn cells_at<'f>(&self, frame: &'f Frame, label: usize) -> Option<&'f [Item]> {
+        let Program { summaries, dictionary, .. } = &*self.program;
+        frame.trace.get_or_init(|| summaries.trace(dictionary, frame.word, frame.ops)).cells_at(label)
     }
 
     fn open_head(&mut self, frame: &mut Frame, label: usize, extent: Range<usize>) {
@@ -105,15 +115,17 @@ impl Builder<'_, '_> {
             self.hold_exactly(path, counts);
             path.clone()
         } else {
-            let Some(depth) = self.return_depth(frame, label) else { return };
+            let Some(cells) = self.cells_at(frame, label) else { return };
             let mut zeros = |banks: &mut dyn Iterator<Item = Bank>| {
                 banks.map(|bank| self.graph.constant(bank, 0)).collect()
             };
             Path {
                 items: [Bank::Data, Bank::Float]
                     .map(|bank| zeros(&mut std::iter::repeat_n(bank, needed[bank as usize]))),
-                returns: zeros(&mut std::iter::repeat_n(Bank::Data, frame.return_base + depth)),
+                returns: zeros(&mut std::iter::repeat_n(Bank::Data, frame.return_base + cells.len())),
                 locals: zeros(&mut self.local_banks.iter().copied()),
+                regions: frame.region_base
+                    + cells.iter().filter(|cell| matches!(cell, Item::Frame(_))).count() / CATCH_FRAME_CELLS,
                 share: 1.0,
                 ..Path::default()
             }
@@ -132,58 +144,4 @@ impl Builder<'_, '_> {
         entering.into_iter().for_each(|entering| self.go_to(frame, label, entering));
         self.paths.push(path);
     }
-
-    /// Starts at the head of a loop that unoptimised code is running, and takes over its frame.
-    ///
-    /// The present round of each loop around it is translated apart, so that those stay proper loops.
-    pub(super) fn enter_running_loop(&mut self, frame: &mut Frame, label: usize) {
-        let depth = self.return_depth(frame, label).expect("a running loop can be reached");
-        // The cells go by way of the data and float stacks, before the new code makes its own frame.
-        let fetch = |(slot, &bank): (i64, &Bank)| {
-            self.origin.op([Prim::LOCAL_FETCH, Prim::FLOAT_LOCAL_FETCH][bank as usize], 8 * slot)
-        };
-        self.prologue = vec![self.origin.op(Prim::R_FROM, 0); depth];
-        self.prologue.extend((0..).zip(&self.local_banks).map(fetch));
-        self.prologue.extend(
-            frame
-                .ops
-                .first()
-                .filter(|op| op.prim == Prim::LOCALS)
-                .map(|op| Op { argument: -op.argument, ..*op }),
-        );
-        self.each_path(|builder, path| {
-            for slot in (0..path.locals.len()).rev() {
-                path.locals[slot] = builder.pop(path, builder.local_banks[slot]);
-            }
-            path.returns = (0..depth).map(|_| builder.pop(path, Bank::Data)).collect();
-        });
-
-        let mut next = frame.labels[label].at.expect("it has a loop") as usize;
-        let around = frame.labels_within(0..next).filter_map(|outer| Some((outer, frame.extent(outer)?)));
-        let around: Vec<_> = around.filter(|(_, extent)| extent.end > next).collect();
-        for (outer, extent) in around.into_iter().rev() {
-            self.translate(frame, next..extent.end);
-            let mut left = std::mem::replace(&mut self.paths, std::mem::take(&mut frame.waiting[outer]));
-            frame.forget_heads(extent.clone());
-            self.translate(frame, extent.clone());
-            self.paths.append(&mut left);
-            next = extent.end;
-        }
-        self.translate(frame, next..frame.ops.len());
-    }
-}
-
-/// Whether no two loops overlap, unless one lies within the other.
-pub fn loops_nest(ops: &[Op]) -> bool {
-    let mut labels = Vec::new();
-    crate::ir::loops::find(ops, 0, &mut labels);
-    let mut extents: Vec<_> =
-        labels.iter().filter_map(|label| label.at.zip(label.last_branch_back)).collect();
-    extents.sort_by_key(|&(start, _)| start);
-    let mut open_ends = Vec::new();
-    extents.into_iter().all(|(start, end)| {
-        open_ends.retain(|&outer| outer > start);
-        open_ends.push(end);
-        open_ends.iter().all(|&outer| outer >= end)
-    })
 }

@@ -3,7 +3,7 @@
 //! The items that a path holds as values lie on top of the real stack, whose depth is never
 //! needed: a path that lacks an item pops it, and paths that meet with different numbers of items
 //! push or pop the difference. So an unknown depth costs only the edge where it arises. The return
-//! stack and the locals exist only as values.
+//! stack and most locals exist only as values.
 //!
 //! Needs: a regular word, whose callees have summaries.
 
@@ -11,21 +11,28 @@ mod calls;
 mod guess;
 mod inline;
 mod join;
+mod locals;
 mod loops;
+mod memory;
 mod path;
+mod regions;
+mod takeover;
 mod thread;
 mod unroll;
 
 use super::fold::Folder;
 use super::graph::{BlockId, Cursor, Graph, Kind, Origin, Value, Values};
+use super::summary::sees_whole_stack;
+use super::trace::Trace;
 use super::{Pass, Program, Start};
 use crate::dictionary::Effect;
 use crate::ir::loops::Label;
 use crate::ir::{Context, Op, WordId};
-use crate::table::{Bank, Flow, Prim};
+use crate::table::{Access, Bank, Callee, Flow, Prim, Role};
 use join::Odds;
-pub use loops::loops_nest;
+use locals::Locals;
 use path::Path;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 /// One word being translated: the outermost, or an inlined one.
@@ -38,8 +45,12 @@ struct Frame<'a> {
     waiting: Vec<Vec<Path>>,
     heads: Vec<Option<loops::Head>>,
     exits: Vec<Path>,
+    /// The cells of the return stack, and the regions, that its callers have.
     return_base: usize,
-    first_local: usize,
+    region_base: usize,
+    locals: Locals,
+    looks_at_stack: bool,
+    trace: OnceCell<Trace>,
 }
 
 struct Builder<'a, 'p> {
@@ -68,7 +79,7 @@ pub struct Built {
     pub prologue: Vec<Op>,
 }
 
-pub fn build(program: &mut Program, word: WordId, ops: &[Op], start: Start) -> Built {
+pub fn build(program: &mut Program, word: WordId, ops: &[Op], start: Start) -> Option<Built> {
     let summary = program.summaries.known(word);
     let mut builder = Builder {
         program,
@@ -91,11 +102,11 @@ pub fn build(program: &mut Program, word: WordId, ops: &[Op], start: Start) -> B
     }
     let mut frame = builder.open_frame(word, ops, Context::default());
     match start {
-        Start::Loop(label) => builder.enter_running_loop(&mut frame, label),
+        Start::Loop(label) => builder.enter_running_loop(&mut frame, label)?,
         _ => builder.translate(&mut frame, 0..ops.len()),
     }
     frame.exits.into_iter().for_each(|path| builder.leave(path));
-    Built { graph: builder.graph, newest: builder.newest, prologue: builder.prologue }
+    Some(Built { graph: builder.graph, newest: builder.newest, prologue: builder.prologue })
 }
 
 impl Builder<'_, '_> {
@@ -112,24 +123,36 @@ impl Builder<'_, '_> {
         Folder::new(&mut self.graph, at, enabled)
     }
 
+    /// Appends a primitive as it is, and gives its results.
+    fn append(&mut self, path: &Path, prim: Prim, argument: i64, operands: Values) -> Values {
+        let results = [prim.outputs[0], prim.outputs[1]];
+        let node = self.graph.append(self.at(path), Kind::Op(prim, argument), operands, results);
+        self.graph.results(node).collect()
+    }
+
     fn open_frame<'a>(&mut self, word: WordId, ops: &'a [Op], context: Context) -> Frame<'a> {
         let mut labels = Vec::new();
         crate::ir::loops::find(ops, 0, &mut labels);
-        let first_local = self.local_banks.len();
-        if let Some(frame) = ops.first().filter(|op| op.prim == Prim::LOCALS) {
-            self.local_banks.resize(first_local + frame.argument as usize / 8, Bank::Data);
-            for op in
-                ops.iter().filter(|op| matches!(op.prim, Prim::FLOAT_LOCAL_FETCH | Prim::FLOAT_LOCAL_STORE))
-            {
-                self.local_banks[first_local + op.argument as usize / 8] = Bank::Float;
-            }
-            let unset: Values =
-                self.local_banks[first_local..].iter().map(|&bank| self.graph.constant(bank, 0)).collect();
-            self.paths.iter_mut().for_each(|path| path.locals.extend_from_slice(&unset));
+        let locals = Locals::of(ops, self.local_banks.len());
+        self.local_banks.extend(locals.banks());
+        let unset: Values = locals.banks().map(|bank| self.graph.constant(bank, 0)).collect();
+        self.paths.iter_mut().for_each(|path| path.locals.extend_from_slice(&unset));
+        let (return_base, region_base) =
+            self.paths.first().map_or((0, 0), |path| (path.returns.len(), path.regions));
+        Frame {
+            word,
+            ops,
+            context,
+            waiting: labels.iter().map(|_| Vec::new()).collect(),
+            heads: vec![None; labels.len()],
+            labels,
+            exits: Vec::new(),
+            return_base,
+            region_base,
+            locals,
+            looks_at_stack: self.program.summaries.known(word).looks_at_stack,
+            trace: OnceCell::new(),
         }
-        let (waiting, heads) = (labels.iter().map(|_| Vec::new()).collect(), vec![None; labels.len()]);
-        let return_base = self.paths.first().map_or(0, |path| path.returns.len());
-        Frame { word, ops, context, labels, waiting, heads, exits: Vec::new(), return_base, first_local }
     }
 
     fn translate(&mut self, frame: &mut Frame, range: Range<usize>) {
@@ -145,7 +168,8 @@ impl Builder<'_, '_> {
                 self.join();
             }
             // A Rust word that is bound to throw should leave the stack as unoptimised code would.
-            if op.prim == Prim::HOST && frame.ops.get(index + 2).is_some_and(|next| next.prim == Prim::THROW)
+            if op.prim.traits.role == Role::Calls(Callee::Host)
+                && frame.ops.get(index + 2).is_some_and(|next| next.prim.traits.role == Role::Throws)
             {
                 self.each_path(Builder::flush);
             }
@@ -162,75 +186,75 @@ impl Builder<'_, '_> {
     }
 
     fn operation(&mut self, frame: &mut Frame, op: Op, index: usize) {
-        match (op.prim, op.prim.traits.flow) {
+        let traits = op.prim.traits;
+        match (traits.role, traits.flow) {
             _ if self.paths.is_empty() => {}
-            (Prim::CALL | Prim::HOST | Prim::EXECUTE, _) => self.call(op),
-            (Prim::EXIT, _) => {
-                self.paths.iter_mut().for_each(|path| path.locals.truncate(frame.first_local));
+            (Role::Calls(callee), _) => self.call(op, callee),
+            (Role::Returns, _) => {
+                self.paths.iter_mut().for_each(|path| path.locals.truncate(frame.locals.first));
                 frame.exits.append(&mut self.paths);
             }
-            (Prim::THROW, _) => std::mem::take(&mut self.paths).into_iter().for_each(|path| self.throw(path)),
-            (_, Flow::Jump) => std::mem::take(&mut self.paths)
-                .into_iter()
-                .for_each(|path| self.go_to(frame, op.argument as usize, path)),
-            (_, flow @ (Flow::JumpIfZero | Flow::JumpIfNonzero)) => {
-                let taken = self
-                    .program
-                    .profile
-                    .chance(self.program.memory, frame.word, index)
-                    .filter(|_| self.has(Pass::Profile));
-                let odds = Odds {
-                    nonzero: taken.map(|taken| if flow == Flow::JumpIfZero { 1.0 - taken } else { taken }),
-                    falls_to_zero: flow == Flow::JumpIfNonzero,
-                };
-                for mut path in std::mem::take(&mut self.paths) {
-                    let flag = self.pop(&mut path, Bank::Data);
-                    let [nonzero, zero] = self.branch(path, flag, odds);
-                    let (taken, fallen) =
-                        if flow == Flow::JumpIfZero { (zero, nonzero) } else { (nonzero, zero) };
-                    taken.into_iter().for_each(|path| self.go_to(frame, op.argument as usize, path));
-                    self.paths.extend(fallen);
+            (Role::Throws, _) => {
+                std::mem::take(&mut self.paths).into_iter().for_each(|path| self.throw(path))
+            }
+            (_, Flow::Jump) => {
+                for path in std::mem::take(&mut self.paths) {
+                    self.go_to(frame, op.argument as usize, path);
                 }
             }
-            _ => self.each_path(|builder, path| builder.straight(path, op, frame.first_local)),
+            (_, Flow::JumpIfZero | Flow::JumpIfNonzero) => self.conditional(frame, op, index),
+            _ if traits.access != Access::None => {
+                self.join();
+                self.paths.pop().into_iter().for_each(|path| self.access(path, frame, op.prim));
+            }
+            _ => self.each_path(|builder, path| match op.prim {
+                Prim::TRY => builder.name_landing(path, frame, op.argument as usize),
+                Prim::LINK => builder.link_here(path),
+                Prim::UNLINK => builder.unlink(path),
+                _ => builder.straight(path, frame, op),
+            }),
         }
     }
 
-    /// An operation that neither branches nor calls.
-    fn straight(&mut self, path: &mut Path, Op { prim, argument, .. }: Op, first_local: usize) {
-        let local = || first_local + argument as usize / 8;
+    fn conditional(&mut self, frame: &mut Frame, op: Op, index: usize) {
+        let jumps_on_zero = op.prim.traits.flow == Flow::JumpIfZero;
+        let taken = self.program.profile.chance(self.program.memory, frame.word, index);
+        let taken = taken.filter(|_| self.has(Pass::Profile));
+        let nonzero = taken.map(|taken| if jumps_on_zero { 1.0 - taken } else { taken });
+        let odds = Odds { nonzero, falls_to_zero: !jumps_on_zero };
+        for mut path in std::mem::take(&mut self.paths) {
+            let flag = self.pop(&mut path, Bank::Data);
+            let [nonzero, zero] = self.branch(path, flag, odds);
+            let (taken, fallen) = if jumps_on_zero { (zero, nonzero) } else { (nonzero, zero) };
+            taken.into_iter().for_each(|path| self.go_to(frame, op.argument as usize, path));
+            self.paths.extend(fallen);
+        }
+    }
+
+    /// An operation that neither branches nor calls, and has no address.
+    fn straight(&mut self, path: &mut Path, frame: &Frame, op: Op) {
+        let prim = op.prim;
         let operands = self.take(path, prim.inputs);
         if prim.traits.traps {
             self.give_back_borrowed(path);
         }
-        let results: Values = match (prim, prim.shuffle) {
+        let results: Values = match (prim.traits.role, prim.shuffle) {
             (_, Some(sources)) => sources.iter().map(|&source| operands[usize::from(source)]).collect(),
-            (Prim::LIT, _) => [self.graph.number(argument)][..].into(),
-            (Prim::FLOAT_LIT, _) => [self.graph.constant(Bank::Float, argument)][..].into(),
-            (Prim::LOCALS, _) => Values::new(),
-            (Prim::LOCAL_FETCH | Prim::FLOAT_LOCAL_FETCH, _) => [path.locals[local()]][..].into(),
-            (Prim::LOCAL_STORE | Prim::FLOAT_LOCAL_STORE, _) => {
-                path.locals[local()] = operands[0];
-                Values::new()
+            (Role::Literal, _) => {
+                let bank = if prim.uses_floats() { Bank::Float } else { Bank::Data };
+                [self.graph.constant(bank, op.argument)][..].into()
             }
-            (Prim::PICK | Prim::FLOAT_PICK, _) => self.pick(path, prim, operands),
+            (Role::Fetches(_) | Role::Stores(_) | Role::Addresses(_) | Role::Grows(_), _) => {
+                self.local(path, frame, op, operands)
+            }
+            (Role::Indexes, _) => self.index(path, prim, operands),
+            _ if sees_whole_stack(prim) => {
+                self.flush(path);
+                self.append(path, prim, op.argument, operands)
+            }
             _ => self.folder(path).apply(prim, operands),
         };
         self.give(path, &results, prim.outputs);
-    }
-
-    fn pick(&mut self, path: &mut Path, prim: Prim, operands: Values) -> Values {
-        let bank = if prim == Prim::PICK { Bank::Data } else { Bank::Float };
-        if let Some(depth) =
-            self.graph.as_constant(operands[0]).filter(|depth| (0..path::MOST_HELD as i64).contains(depth))
-        {
-            self.hold_at_least(path, bank, depth as usize + 1);
-            return path.items[bank as usize].iter().rev().skip(depth as usize).take(1).copied().collect();
-        }
-        self.flush(path);
-        let node =
-            self.graph.append(self.at(path), Kind::Op(prim, 0), operands, [prim.outputs[0], prim.outputs[1]]);
-        self.graph.results(node).collect()
     }
 
     /// Items beneath the code are undefined after a THROW, but programs look at them all the same.

@@ -20,6 +20,8 @@ pub struct Path {
     pub borrowed: [usize; 2],
     pub returns: Items,
     pub locals: Items,
+    /// How many CATCH frames are among `returns`.
+    pub regions: usize,
     /// How likely it is to be taken, in a call of the word or a round of the innermost loop.
     pub share: f32,
     /// The value that it last branched on, and whether that was other than zero.

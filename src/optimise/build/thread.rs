@@ -6,7 +6,7 @@ use super::path::Path;
 use crate::ir::Op;
 use crate::optimise::Pass;
 use crate::optimise::graph::Value;
-use crate::table::{Flow, Prim};
+use crate::table::{Flow, Prim, Role};
 
 const MOST_PATHS: usize = 12;
 const LOOKAHEAD: usize = 6;
@@ -20,12 +20,12 @@ impl Builder<'_, '_> {
 
     pub(super) fn keeps_paths_apart(&self, ahead: &[Op]) -> bool {
         let is_free = |op: &&Op| {
-            let mut free = true;
-            op.spell_out(|each| {
-                free &=
-                    each.prim.shuffle.is_some() || matches!(each.prim, Prim::LIT | Prim::LABEL | Prim::LOCALS)
-            });
-            free || matches!(op.prim, Prim::ZERO_EQUAL | Prim::ZERO_NOT_EQUAL)
+            let costs = |prim: Prim| {
+                prim.shuffle.is_none()
+                    && prim != Prim::LABEL
+                    && !matches!(prim.traits.role, Role::Literal | Role::Grows(_))
+            };
+            !op.has(costs) || matches!(op.prim, Prim::ZERO_EQUAL | Prim::ZERO_NOT_EQUAL)
         };
         let Some(next) =
             ahead.iter().take(LOOKAHEAD).find(|op| !is_free(op)).filter(|op| op.prim.phrase.is_none())

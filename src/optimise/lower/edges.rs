@@ -7,7 +7,7 @@ use super::registers::{Home, Registers, Tenant};
 use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
-use crate::table::{Bank, Prim};
+use crate::table::{Bank, Prim, Role, Storage};
 use smallvec::SmallVec;
 
 impl Allocator<'_> {
@@ -202,14 +202,13 @@ impl Allocator<'_> {
         self.writer.trees.operand_leaves(graph, test, &mut |leaf| needed.push(leaf));
         let Some(found) = self.tests.iter().position(|test| test.0 == latch) else { return };
         let (_, start, before) = self.tests[found];
-        let spares = |op: &Op, bank| {
-            before[Home { bank, number: op.argument as u8 }]
-                .is_none_or(|tenant| !needed.contains(&tenant.value))
-        };
-        let is_harmless = |op: &Op| match op.prim {
-            Prim::HOME_STORE => spares(op, Bank::Data),
-            Prim::FLOAT_HOME_STORE => spares(op, Bank::Float),
-            prim => matches!(prim, Prim::HOME_FETCH | Prim::FLOAT_HOME_FETCH | Prim::LIT),
+        let is_harmless = |op: &Op| match op.prim.traits.role {
+            Role::Stores(Storage::Home) => {
+                let bank = if op.prim.uses_floats() { Bank::Float } else { Bank::Data };
+                before[Home { bank, number: op.argument as u8 }]
+                    .is_none_or(|tenant| !needed.contains(&tenant.value))
+            }
+            role => matches!(role, Role::Fetches(Storage::Home) | Role::Literal),
         };
         if moves.iter().all(is_harmless) {
             let moves = std::mem::take(&mut self.made.blocks[edge.index()]);

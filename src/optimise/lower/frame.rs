@@ -1,12 +1,19 @@
 //! Lays out the slots, and decides where values are stored in them and where the frame is needed.
+//!
+//! ```text
+//! return address | slots that outlast calls | CATCH frames, outermost first | other slots | top
+//! ```
+//!
+//! A call that may lead back to the word gives up what it can of the frame meanwhile, so a
+//! recursion takes no more of the return stack than the values that it keeps.
 
 use super::homes::Allocation;
 use super::liveness::Liveness;
 use super::write::Location;
-use crate::ir::Op;
+use crate::ir::{CATCH_FRAME_CELLS, Op};
 use crate::optimise::flow::Flow;
-use crate::optimise::graph::{Graph, Value};
-use crate::table::Prim;
+use crate::optimise::graph::{BlockId, Graph, Value};
+use crate::table::{Prim, Role, Storage};
 
 #[derive(Default)]
 pub struct Frame {
@@ -16,43 +23,66 @@ pub struct Frame {
 }
 
 fn is_slot_store(op: &Op) -> bool {
-    matches!(op.prim, Prim::SLOT_STORE | Prim::FLOAT_SLOT_STORE)
+    op.prim.traits.role == Role::Stores(Storage::Slot)
 }
 
 fn uses_slot(op: &Op) -> bool {
-    is_slot_store(op) || matches!(op.prim, Prim::SLOT_FETCH | Prim::FLOAT_SLOT_FETCH)
+    use Role::{Addresses, Fetches, Grows, Stores};
+    matches!(op.prim.traits.role, Fetches(storage) | Stores(storage) | Addresses(storage) | Grows(storage) if storage == Storage::Slot)
 }
 
-pub fn place_slots(graph: &Graph, flow: &Flow, liveness: &Liveness, allocation: &mut Allocation) -> Frame {
-    let mut slotted: Vec<_> = allocation
-        .blocks
-        .iter()
-        .flatten()
-        .filter(|op| uses_slot(op))
-        .map(|op| Value(op.argument as u32))
-        .collect();
+/// The first and last moment at which a value needs its slot. Operations are numbered in the blocks' order.
+type Span = (u32, u32);
+
+pub fn place_slots(
+    graph: &Graph,
+    flow: &Flow,
+    liveness: &Liveness,
+    allocation: &mut Allocation,
+    may_recurse: &dyn Fn(&Op) -> bool,
+) -> Frame {
+    let slot_ops = allocation.blocks.iter().flatten().filter(|op| uses_slot(op));
+    let mut slotted: Vec<_> = slot_ops.map(|op| Value(op.argument as u32)).collect();
     if slotted.is_empty() {
         return Frame::default();
     }
-    slotted.sort_by_key(|value| value.0);
+    slotted.sort_unstable();
     slotted.dedup();
+    slotted.retain(|value| !graph.catch_frames.as_flattened().contains(value));
     store_at_definitions(graph, flow, &slotted, allocation);
-    let (slots, cells) = share_slots(graph, flow, liveness, &slotted, &allocation.blocks);
+    let (spans, calls) = find_spans(graph, flow, liveness, &allocation.blocks, may_recurse);
+    let slots = Slots::arrange(graph, &slotted, &spans, &calls);
 
-    let mut around = vec![false; graph.blocks.len()];
+    let mut needed = slots.needed_by_calls.iter();
     let mut pending = Vec::new();
     for &block in &flow.order {
-        for op in allocation.blocks[block.index()].iter_mut().filter(|op| uses_slot(op)) {
-            op.argument = 8 * i64::from(slots[op.argument as usize]);
+        if allocation.blocks[block.index()].iter().any(uses_slot) || graph[graph[block].exit()].is(Prim::TRY)
+        {
             pending.push(block);
         }
     }
+    let mut around = vec![false; graph.blocks.len()];
     while let Some(block) = pending.pop() {
         if !std::mem::replace(&mut around[block.index()], true) {
             pending.extend(&graph[block].successors);
         }
     }
-    Frame { cells, around }
+    for &block in &flow.order {
+        let ops = &mut allocation.blocks[block.index()];
+        for op in std::mem::take(ops) {
+            let kept = if may_recurse(&op) { needed.next().copied() } else { None };
+            match kept.filter(|&kept| kept < slots.cells && around[block.index()]) {
+                Some(kept) => {
+                    let spare = 8 * i64::from(slots.cells - kept);
+                    let resize = |argument| Op { prim: Prim::FRAME, argument, ..op };
+                    ops.extend([resize(-spare), op, resize(spare)]);
+                }
+                None if uses_slot(&op) => ops.push(Op { argument: slots.argument(&op), ..op }),
+                None => ops.push(op),
+            }
+        }
+    }
+    Frame { cells: slots.cells, around }
 }
 
 /// A value is stored once, where it is made, unless its evictions run less often than that.
@@ -92,41 +122,108 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
     }
 }
 
-/// Values whose slots are never needed in the same blocks share one. Gives each value's, and how many.
-fn share_slots(
+/// Each value's span, and the moments of the calls that may recurse.
+fn find_spans(
     graph: &Graph,
     flow: &Flow,
     liveness: &Liveness,
-    slotted: &[Value],
     blocks: &[Vec<Op>],
-) -> (Vec<u32>, u32) {
-    let mut spans = vec![(u32::MAX, 0); graph.nodes.len()];
+    may_recurse: &dyn Fn(&Op) -> bool,
+) -> (Vec<Span>, Vec<u32>) {
+    let (mut spans, mut calls) = (vec![(u32::MAX, 0); graph.nodes.len()], Vec::new());
+    let mut extend =
+        |value: usize, time: u32| spans[value] = (spans[value].0.min(time), spans[value].1.max(time));
+    let arriving = |block: BlockId| liveness.live_in[block.index()].iter().chain(&graph[block].parameters);
     let mut time = 0;
     for &block in &flow.order {
-        let mut extend =
-            |value: usize, time: u32| spans[value] = (spans[value].0.min(time), spans[value].1.max(time));
-        let ops = &blocks[block.index()];
-        let at_start = liveness.live_in[block.index()].iter().chain(&graph[block].parameters);
-        at_start.for_each(|value| extend(value.index(), time));
-        (time + 1..)
-            .zip(ops)
-            .filter(|(_, op)| uses_slot(op))
-            .for_each(|(time, op)| extend(op.argument as usize, time));
-        time += ops.len() as u32 + 1;
-        let at_end = graph[block]
-            .successors
-            .iter()
-            .flat_map(|&next| liveness.live_in[next.index()].iter().chain(&graph[next].parameters));
-        at_end.for_each(|value| extend(value.index(), time));
+        arriving(block).for_each(|value| extend(value.index(), time));
+        for op in &blocks[block.index()] {
+            time += 1;
+            if uses_slot(op) {
+                extend(op.argument as usize, time);
+            } else if may_recurse(op) {
+                calls.push(time);
+            }
+        }
+        time += 1;
+        for &next in &graph[block].successors {
+            arriving(next).for_each(|value| extend(value.index(), time));
+        }
+        // A THROW can come from anywhere in the region.
+        if graph[graph[block].exit()].is(Prim::TRY) {
+            for value in arriving(graph[block].successors[1]) {
+                extend(value.index(), 0);
+                extend(value.index(), u32::MAX);
+            }
+        }
     }
+    (spans, calls)
+}
+
+struct Slots {
+    cells: u32,
+    /// For each value, how many cells lie between its slot and the return address.
+    depths: Vec<u32>,
+    /// For each call that may recurse, how many cells must stay.
+    needed_by_calls: Vec<u32>,
+}
+
+impl Slots {
+    fn arrange(graph: &Graph, slotted: &[Value], spans: &[Span], calls: &[u32]) -> Slots {
+        let calls_during = |value: &Value| {
+            let (start, end) = spans[value.index()];
+            calls.partition_point(|&call| call < start)..calls.partition_point(|&call| call < end)
+        };
+        let mut groups = share_slots(slotted, spans);
+        let lasts = |group: &Vec<Value>| {
+            let is_for_landing = group.iter().any(|value| spans[value.index()].1 == u32::MAX);
+            usize::from(is_for_landing) + group.iter().map(|value| calls_during(value).len()).sum::<usize>()
+        };
+        groups.sort_by_cached_key(|group| std::cmp::Reverse(lasts(group)));
+        let lasting = groups.partition_point(|group| lasts(group) > 0);
+
+        let caught = (CATCH_FRAME_CELLS * graph.catch_frames.len()) as u32;
+        let least = if caught > 0 { lasting as u32 + caught } else { 0 };
+        let mut slots =
+            Slots { cells: 0, depths: vec![0; graph.nodes.len()], needed_by_calls: vec![least; calls.len()] };
+        for group in &groups[..lasting] {
+            slots.add(group);
+            for call in group.iter().flat_map(calls_during) {
+                slots.needed_by_calls[call] = least.max(slots.cells);
+            }
+        }
+        for &cell in graph.catch_frames.iter().flat_map(|frame| frame.iter().rev()) {
+            slots.add(&[cell]);
+        }
+        groups[lasting..].iter().for_each(|group| slots.add(group));
+        slots
+    }
+
+    fn add(&mut self, values: &[Value]) {
+        values.iter().for_each(|value| self.depths[value.index()] = self.cells);
+        self.cells += 1;
+    }
+
+    /// The bytes that take the place of an operation's value.
+    fn argument(&self, op: &Op) -> i64 {
+        let offset = 8 * i64::from(self.cells - 1 - self.depths[op.argument as usize]);
+        // A THROW leaves the return stack just beneath its landing's cell, so the frame must grow again.
+        if op.prim == Prim::FRAME { offset + 8 } else { offset }
+    }
+}
+
+/// Groups of values that never need their slots at the same time.
+fn share_slots(slotted: &[Value], spans: &[Span]) -> Vec<Vec<Value>> {
     let mut by_start = slotted.to_vec();
     by_start.sort_by_key(|value| spans[value.index()].0);
-    let (mut slots, mut free_from) = (vec![0; graph.nodes.len()], Vec::new());
+    let mut groups: Vec<Vec<Value>> = Vec::new();
     for value in by_start {
-        let (start, end) = spans[value.index()];
-        let slot = free_from.iter().position(|&free| free < start).unwrap_or(free_from.len());
-        free_from.resize(free_from.len().max(slot + 1), 0);
-        (free_from[slot], slots[value.index()]) = (end, slot as u32);
+        let is_free =
+            |group: &&mut Vec<Value>| spans[group[group.len() - 1].index()].1 < spans[value.index()].0;
+        match groups.iter_mut().find(is_free) {
+            Some(group) => group.push(value),
+            None => groups.push(vec![value]),
+        }
     }
-    (slots, free_from.len() as u32)
+    groups
 }

@@ -216,7 +216,7 @@ impl Allocator<'_> {
         let results: SmallVec<[_; 2]> = results.collect();
         let start = self.out.len();
         match graph[node].prim() {
-            Some(Prim::BRANCH_IF_NONZERO | Prim::SWITCH) => {
+            Some(Prim::BRANCH_IF_NONZERO | Prim::SWITCH | Prim::TRY) => {
                 self.writer.operands(&mut self.out, &before, node)
             }
             _ => self.writer.node(&mut self.out, &before, node),

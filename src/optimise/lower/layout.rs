@@ -5,7 +5,7 @@ use crate::ir::{Body, Op};
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Kind, Origin};
 use crate::optimise::{Pass, Passes};
-use crate::table::Prim;
+use crate::table::{Prim, Role};
 
 /// A block this short is copied in place of a jump to it, if it ends in a branch or leaves.
 const LONGEST_COPY: usize = 10;
@@ -77,7 +77,7 @@ fn add_frame(graph: &Graph, flow: &Flow, frame: &Frame, block: BlockId, ops: &mu
     if is_first {
         ops.insert(0, exit.origin.op(Prim::FRAME, bytes));
     }
-    if graph[block].successors.is_empty() && !exit.is(Prim::THROW) {
+    if graph[block].successors.is_empty() && exit.role() != Role::Throws {
         ops.insert(ops.len() - 1, exit.origin.op(Prim::FRAME, -bytes));
     }
 }
@@ -132,6 +132,10 @@ impl Layout<'_> {
                 self.out.push(origin.op(prim, taken.0.into()));
                 self.jump(origin, block, other, next, false);
             }
+            Kind::Op(Prim::TRY, _) => {
+                self.out.push(origin.op(Prim::TRY, self.successor(block, 1).0.into()));
+                self.jump(origin, block, self.successor(block, 0), next, false);
+            }
             Kind::Op(Prim::SWITCH, table) => {
                 let label = self.graph.blocks.len() as i64 + table;
                 self.out.extend([origin.op(Prim::SWITCH, label), origin.op(Prim::LABEL, label)]);
@@ -154,11 +158,11 @@ impl Layout<'_> {
             2 => self.flow.goes_back(from, to) && (0..2).any(|side| Some(self.successor(to, side)) == next),
             _ => false,
         };
-        let is_table = self.graph[self.graph[to].exit()].is(Prim::SWITCH);
+        let owns_label = matches!(self.graph[self.graph[to].exit()].prim(), Some(Prim::SWITCH | Prim::TRY));
         if may_copy
             && self.rotates
             && worth_copying
-            && !is_table
+            && !owns_label
             && self.blocks[to.index()].len() <= LONGEST_COPY
         {
             self.write(to, next, false);
@@ -176,9 +180,10 @@ impl Layout<'_> {
             return;
         };
         let own = &self.blocks[block.index()];
-        let only_moves = ending
-            .iter()
-            .all(|op| op.prim.traits.internal && op.prim != Prim::THROW || op.prim == Prim::EXIT);
+        let only_moves = ending.iter().all(|op| {
+            op.prim.traits.role == Role::Returns
+                || (op.prim.traits.internal && op.prim.traits.role != Role::Throws)
+        });
         let alike = |(a, b): (&Op, &Op)| {
             (a.prim, a.argument, a.context.has_frame()) == (b.prim, b.argument, b.context.has_frame())
         };

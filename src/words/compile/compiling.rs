@@ -29,12 +29,11 @@ pub static WORDS: WordSet = WordSet {
             forth.compile_xt(forth.pop()?)
         }),
         word("'", "( \"name\" -- xt )", cells(0, 1), "The xt of a word.", |forth| {
-            let word = forth.parse_word()?;
-            forth.push_xt(word)
+            let xt = forth.parse_word().map(|word| forth.named_xt(word))?;
+            forth.push(xt)
         }),
         word("[']", "( \"name\" -- )", cells(0, 0), "Compile code that pushes the xt of a word.", |forth| {
-            let word = forth.parse_word()?;
-            let xt = forth.xt(word);
+            let xt = forth.parse_word().map(|word| forth.named_xt(word))?;
             forth.compile_literal(xt)
         })
         .compile_only(),

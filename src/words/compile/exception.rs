@@ -12,6 +12,14 @@ pub static WORDS: WordSet = WordSet {
     prepare: Some(|forth| forth.set_variable("assert-level", 1)),
     words: &[
         user_variable("(handler)", User::Handler, "Internal: the innermost CATCH frame."),
+        word(
+            "(unless-thrown)",
+            "( C: -- orig )",
+            VARIES,
+            "Internal: begin a CATCH frame whose THROW goes to the matching THEN.",
+            |forth| forth.branch_forward(Prim::TRY),
+        )
+        .compile_only(),
         variable("(messages)", Cell::Messages, "Internal: the string that holds the messages of EXCEPTION."),
         word(
             "nothrow",

@@ -43,6 +43,7 @@ pub static WORDS: WordSet = WordSet {
             };
             // Code that was compiled meanwhile fetches the size.
             forth.dictionary[word].meaning = Meaning::Constant(size);
+            forth.native.invalidate(&forth.dictionary, &mut forth.machine, word);
             forth.publish(word);
             forth.machine.memory.store(body, size)
         }),

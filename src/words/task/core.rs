@@ -1,11 +1,10 @@
 //! Core: data space, blocks of memory, and leaving.
 
+use crate::dictionary::Meaning;
 use crate::forth;
-use crate::interpreter::builtin::{VARIES, WordSet, cells, user_variable, variable, word};
-use crate::interpreter::{Leaving, Plain, System};
-use crate::runtime::{Area, Cell, Outcome, Throw, User};
-use crate::table::Prim;
-use serde::{Deserialize, Serialize};
+use crate::interpreter::Leaving;
+use crate::interpreter::builtin::{VARIES, WordSet, cells, task_word, user_variable, variable, word};
+use crate::runtime::{Area, Cell, Outcome, Task, User};
 
 pub static WORDS: WordSet = WordSet {
     name: "Core",
@@ -13,7 +12,18 @@ pub static WORDS: WordSet = WordSet {
     prepare: Some(|forth| {
         let data = forth.machine.memory.area(Area::Data);
         forth.set_constant("(data-start)", data.start as i64)?;
-        forth.dictionary.stand_in = Some(forth.builtin("(stand-in)")?);
+        // The optimiser must see where the addresses in these variables go.
+        let marked =
+            [(&["sp0", "fp0", "csp"][..], "(stack-variable)"), (&["rp0", "lp0"], "(frame-variable)")];
+        for (names, mark) in marked {
+            let mark = forth.builtin(mark)?;
+            for name in names {
+                let variable = forth.builtin(name)?;
+                if let Meaning::Created { action, .. } = &mut forth.dictionary[variable].meaning {
+                    *action = Some(mark);
+                }
+            }
+        }
         Ok(())
     }),
     words: &[
@@ -49,43 +59,13 @@ pub static WORDS: WordSet = WordSet {
         word("quit", "( ... -- ... )", VARIES, "Stop everything and read standard input.", |forth| {
             Err(forth.leave(Leaving::Quit))
         }),
-        word(
-            "(stand-in)",
-            "( ... number -- ... )",
-            VARIES,
-            "Internal: interpret a return-stack primitive.",
-            stand_in,
-        ),
+        task_word("(roll)", "( xu ... x0 u -- ... x0 xu )", VARIES, "Internal: ROLL many items.", deep_roll),
     ],
 };
 
-/// What `>r` puts aside outside a definition, where the real return stack is the interpreter's.
-#[derive(Default, Serialize, Deserialize)]
-struct PutAside(Vec<i64>);
-
-impl Plain for PutAside {}
-
-fn stand_in(forth: &mut System) -> Outcome {
-    let number = forth.pop()?;
-    let whole = Prim::all().nth(number as usize).ok_or(Throw::BAD_ADDRESS)?;
-    let mut prims = Vec::new();
-    crate::ir::Op::new(whole, 0).spell_out(|op| prims.push(op.prim));
-    for prim in prims {
-        let Some(sources) = prim.shuffle else {
-            return Err(forth.fail(
-                Throw::COMPILE_ONLY,
-                format!("`{}` can only be used inside a definition", whole.name),
-            ));
-        };
-        let mut inputs = (0..prim.inputs[0]).map(|_| forth.pop()).collect::<Outcome<Vec<_>>>()?;
-        inputs.reverse();
-        let PutAside(aside) = forth.state();
-        inputs.extend(
-            aside.drain(aside.len().checked_sub(prim.inputs[2].into()).ok_or(Throw::RETURN_UNDERFLOW)?..),
-        );
-        let (data, returns) = sources.split_at(prim.outputs[0].into());
-        aside.extend(returns.iter().map(|&source| inputs[usize::from(source)]));
-        data.iter().try_for_each(|&source| forth.push(inputs[usize::from(source)]))?;
-    }
-    Ok(())
+fn deep_roll(task: &mut Task) -> Outcome {
+    let depth = task.pop()?;
+    let (item, top) = (task.data().peek(depth as usize)?, task.data().pointer() as i64);
+    task.memory.copy(task.memory.bytes(top, 8 * depth)?, top + 8)?;
+    task.memory.store(top, item)
 }

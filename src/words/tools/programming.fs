@@ -18,12 +18,11 @@ variable maxdepth-.s
 
 \ Move n items and n to the return stack.
 : n>r ( i*x n -- ) ( R: -- i*x n )
-    \ The test is at the end, here and in NR>, so that the two are seen to cancel.
-    ]] dup dup if begin rot >r 1- dup 0= until then drop >r [[ ; immediate compile-only
+    ]] (pack) dup begin ?dup while rot >r 1- repeat >r (pack) [[ ; immediate compile-only
 
 \ Move back what N>R put on the return stack.
 : nr> ( -- i*x n ) ( R: i*x n -- )
-    ]] r> dup dup if begin r> -rot 1- dup 0= until then drop [[ ; immediate compile-only
+    ]] (unpack) r> dup begin ?dup while r> -rot 1- repeat (unpack) [[ ; immediate compile-only
 
 \ Internal: show a place in the source and the stack.
 : (~~) ( addr u -- ) cr type ':' emit .s cr ;

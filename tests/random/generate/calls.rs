@@ -10,6 +10,12 @@ pub const STATEMENTS: &[Choice] = &[
     (1, Generator::recurse_on_fuel),
 ];
 
+/// After a THROW the inputs are undefined, so they are replaced unread.
+pub fn recovery(inputs: Depths, outputs: Depths) -> String {
+    let each = |[cells, floats]: Depths, words: [&str; 2]| words[0].repeat(cells) + &words[1].repeat(floats);
+    each(inputs, ["drop ", "fdrop "]) + &each(outputs, ["7 ", "2e "])
+}
+
 impl Generator {
     fn signature(&mut self) -> Callee {
         let mut depths = || {
@@ -22,14 +28,14 @@ impl Generator {
         Callee { inputs: depths(), outputs: depths(), ..Callee::default() }
     }
 
-    fn begin_word(&mut self, signature: &Callee, name: String) {
+    pub fn begin_word(&mut self, signature: &Callee, name: String) {
         self.word = Callee { name, ..signature.clone() };
         self.scope = Scope { depths: signature.inputs, repeats: 1, ..Scope::default() };
-        self.may_have_locals = self.one_in(3);
+        self.may_have_locals = self.rng.u8(..5) < 2;
         self.room = self.any(&[2, 5, 10, 25]);
     }
 
-    fn body(&mut self) {
+    pub fn body(&mut self) {
         if self.may_have_locals && self.rng.bool() {
             self.declare(self.scope.depths);
         }
@@ -54,6 +60,10 @@ impl Generator {
             0 => self.child(&signature),
             1 => self.deferred(&signature),
             2 => self.recursive(signature),
+            3..7 if !self.special_definitions.is_empty() => {
+                let define = self.any(&self.special_definitions.clone());
+                define(self, &signature)
+            }
             _ => self.colon(&signature),
         };
         self.callees.push(callee);
@@ -106,8 +116,8 @@ impl Generator {
 
     fn recurse_on_fuel(&mut self) {
         let (depths, word) = (self.scope.depths, self.word.clone());
-        // After DOES> the recursion would need an address.
-        if word.name.starts_with("child") {
+        // After DOES> the recursion would need an address, and the others rely on who calls them.
+        if ["child", "inner", "outer"].iter().any(|kind| word.name.starts_with(kind)) {
             return;
         }
         self.say("more? if");
@@ -153,11 +163,8 @@ impl Generator {
         }
     }
 
-    /// After a THROW the inputs are undefined, so they are replaced unread.
     fn catching(&mut self, Callee { name, inputs, outputs, .. }: &Callee) {
-        let each =
-            |[cells, floats]: Depths, words: [&str; 2]| words[0].repeat(cells) + &words[1].repeat(floats);
-        let recover = each(*inputs, ["drop ", "fdrop "]) + &each(*outputs, ["7 ", "2e "]);
+        let recover = recovery(*inputs, *outputs);
         self.effect(format!("['] {name} catch ?dup if note {recover}then"), *inputs, *outputs);
     }
 
@@ -170,14 +177,15 @@ impl Generator {
         }
     }
 
-    /// Calls the newest words several times, so that they grow hot.
+    /// Calls the newest words several times, so that they grow hot on the way.
     pub fn main(&mut self) {
         self.begin_word(&Callee::default(), "main".into());
         self.cells(": main 11 22 33 44", 4);
         self.scope.floors = self.scope.depths;
         for callee in self.callees.clone().iter().rev().take(4) {
             self.group(|generator| {
-                let (count, value) = (generator.rng.u8(1..=5), generator.literal());
+                let most = generator.any(&[5, 5, 20]);
+                let (count, value) = (generator.rng.u8(1..=most), generator.literal());
                 generator.say(format!("\n  {count} 0 do 6 fuel ! {value} v{} +!", count % 3));
                 generator.arguments(callee);
                 generator.catching(callee);

@@ -187,13 +187,14 @@ impl Generator {
         self.say("then");
     }
 
-    fn early_exit(&mut self) {
+    pub fn early_exit(&mut self) {
         self.escape(self.word.outputs, |generator| {
             while let Some(held) = generator.scope.returns.pop() {
                 generator.say(if matches!(held, Held::Loop(_)) { "unloop" } else { "rdrop" });
             }
             let by_return_address = !generator.may_have_locals && generator.one_in(4);
-            generator.say(if by_return_address { "true bail exit" } else { "exit" });
+            let near = if by_return_address { "true bail exit" } else { "exit" };
+            generator.say(generator.scope.far_exit.clone().unwrap_or(near.into()));
         });
     }
 
@@ -211,7 +212,7 @@ impl Generator {
     fn hold(&mut self) {
         let (held, closer, change): (&[Held], _, _) = match self.rng.u8(..5) {
             0 => {
-                let address = self.address();
+                let address = self.lasting_address();
                 self.say(format!("{address} >r"));
                 (&[Held::Address], "r> @", 1)
             }
@@ -237,7 +238,7 @@ impl Generator {
             0 => self.cells("depth", 1),
             1 => self.take(&["3 and pick note", "7 and depth 2 - min pick note", "sp@ cell+ @ + note"]),
             2 => self.say("2 roll"),
-            _ => self.take(&["1 and 1+ roll"]),
+            _ => self.take(&["1 and 1+ roll", "3 and 2 min roll", "1 1+ pick xor note"]),
         }
     }
 

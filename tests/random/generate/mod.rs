@@ -3,8 +3,10 @@
 //! The generator knows the depth of every stack at every point. Loops have small counts or use up
 //! `fuel`, and a word calls earlier words only while its estimated steps stay within a budget.
 
+mod addresses;
 mod calls;
 mod control;
+mod frames;
 mod values;
 
 use crate::meanings::pick;
@@ -34,6 +36,21 @@ enum Held {
     Address,
     /// A loop's parameters, with the depths at which it ends.
     Loop(Depths),
+    StackAddress,
+    CatchFrame,
+    /// What N>R has pushed.
+    Bundle,
+}
+
+impl Held {
+    fn cells(self) -> Option<usize> {
+        match self {
+            Held::Cell | Held::Address | Held::StackAddress => Some(1),
+            Held::Loop(_) => Some(2),
+            Held::CatchFrame => Some(pathforth::ir::CATCH_FRAME_CELLS),
+            Held::Bundle => None,
+        }
+    }
 }
 
 /// What is known at one point of a definition.
@@ -44,6 +61,12 @@ struct Scope {
     floors: Depths,
     returns: Vec<Held>,
     locals: [Vec<String>; 2],
+    /// Code for the addresses of locals.
+    buffers: Vec<String>,
+    /// Code that leaves the word and some of its callers.
+    far_exit: Option<String>,
+    /// How far beneath the word's return address a caller keeps a cell for it.
+    far_cell: Option<usize>,
     /// The depth is not known, so control must not leave.
     sealed: bool,
     nesting: usize,
@@ -63,10 +86,33 @@ struct Generator {
     room: usize,
     names: usize,
     statements: Vec<Choice>,
+    special_definitions: Vec<Definition>,
 }
 
 /// A weight, and a way to write some code.
 type Choice = (u32, fn(&mut Generator));
+
+/// A way to define a word with the given effect.
+type Definition = fn(&mut Generator, &Callee) -> Callee;
+
+/// Code that only some programs have, since it changes how the rest of a program is compiled.
+struct Theme {
+    one_in: u8,
+    prelude: &'static str,
+    statements: &'static [Choice],
+    definitions: &'static [Definition],
+}
+
+const THEMES: [Theme; 8] = [
+    frames::REACHING,
+    frames::EXECUTED,
+    frames::REGIONS,
+    addresses::OWN_STACK,
+    addresses::EXPOSED_STACK,
+    addresses::LOCAL_ADDRESSES,
+    addresses::CHANGES,
+    addresses::CALLBACKS,
+];
 
 pub fn program(seed: u64) -> Piece {
     let mut rng = Rng::with_seed(seed);
@@ -85,7 +131,15 @@ pub fn program(seed: u64) -> Piece {
         room: 0,
         names: 0,
         statements,
+        special_definitions: Vec::new(),
     };
+    for theme in THEMES {
+        if generator.one_in(theme.one_in.into()) {
+            generator.pieces.extend(theme.prelude.split_inclusive('\n').map(|line| Piece::Text(line.into())));
+            generator.statements.extend(theme.statements);
+            generator.special_definitions.extend(theme.definitions);
+        }
+    }
     for _ in 0..generator.rng.usize(1..=7) {
         generator.group(Generator::definitions);
     }

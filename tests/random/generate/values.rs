@@ -124,8 +124,18 @@ impl Generator {
         })
     }
 
-    /// Code for an address with eight bytes of compared memory. Many overlap.
+    /// Code for the address of eight bytes. Many overlap.
     pub fn address(&mut self) -> String {
+        let mut passing = self.scope.buffers.clone();
+        passing.extend(self.far_address());
+        if self.scope.returns.last() == Some(&Held::StackAddress) {
+            passing.push("r@".into());
+        }
+        if !passing.is_empty() && self.one_in(2) { self.any(&passing) } else { self.lasting_address() }
+    }
+
+    /// One in the memory that is compared.
+    pub fn lasting_address(&mut self) -> String {
         match self.rng.u8(..12) {
             0 if self.scope.returns.last() == Some(&Held::Address) => "r@".into(),
             0..4 => self.any(&["v0", "v1", "v2", "pointer @"]).into(),
@@ -159,7 +169,10 @@ impl Generator {
     fn store(&mut self) {
         let address = self.address();
         match self.rng.u8(..12) {
-            0 => self.say(format!("{address} pointer !")),
+            0 => {
+                let address = self.lasting_address();
+                self.say(format!("{address} pointer !"))
+            }
             1 | 2 => self.take(&["to x0", "to x1", "z +!", "dup 15 and item !"]),
             3 => self.say(format!("{address} dup @ 5 xor swap !")),
             4 => self.take(&[&format!("s>f {address} f!"), &format!("{address} 3 rot fill")]),

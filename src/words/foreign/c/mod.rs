@@ -159,6 +159,7 @@ fn host_call(forth: &mut System, name: &[u8], signature: &Signature, routine: i6
     let effect = Effect { inputs: signature.inputs(), outputs: signature.outputs() };
     forth.compiler.next_name = Some(name.into());
     let word = forth.define_hidden(Meaning::Host(index, Some(effect)))?;
+    forth.dictionary[word].calls_c = true;
     forth.machine.memory.store(forth.dictionary.header(word) + 8, routine)?;
     Ok(forth.dictionary.call(word).0)
 }

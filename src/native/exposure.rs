@@ -1,0 +1,101 @@
+//! Addresses in the data and float stacks, as `sp@` gives them.
+//!
+//! Compiled code keeps items in registers, where no address reaches them. So a word that fetches or
+//! stores through such an address first puts its items in memory. And once a word can run that lets
+//! the address out of its sight, the stacks are *exposed*: all words do so from then on.
+
+use super::Native;
+use crate::dictionary::Dictionary;
+use crate::ir::{Body, Op, WordId};
+use crate::optimise::{callee, shows_stack};
+use crate::runtime::{Machine, Task};
+use crate::table::{Access, Prim};
+use serde::{Deserialize, Serialize};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+enum Finding {
+    #[default]
+    Unchecked,
+    Harmless,
+    LooksAtStack,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Exposure {
+    stacks: Range<i64>,
+    is_exposed: bool,
+    /// By word. Those that it calls have been checked too.
+    findings: Vec<Finding>,
+}
+
+impl Exposure {
+    pub fn new(task: &Task) -> Exposure {
+        let [data, floats] = [task.data().range(), task.floats().range()];
+        let stacks = data.start.min(floats.start) as i64..data.end.max(floats.end) as i64;
+        Exposure { stacks, is_exposed: false, findings: Vec::new() }
+    }
+
+    pub fn exposed_stacks(&self) -> Option<Range<i64>> {
+        self.is_exposed.then(|| self.stacks.clone())
+    }
+
+    pub fn invalidate(&mut self, word: WordId) {
+        if let Some(finding) = self.findings.get_mut(word.index()) {
+            *finding = Finding::Unchecked;
+        }
+    }
+
+    pub fn forget(&mut self, first: WordId) {
+        self.findings.truncate(first.index());
+    }
+
+    /// Makes unoptimised code of a checked word put all items in memory wherever an address may reach them.
+    pub fn protect(&self, machine: &Machine, word: WordId, body: &mut Body) {
+        if !self.is_exposed && self.findings.get(word.index()) != Some(&Finding::LooksAtStack) {
+            return;
+        }
+        let dictionary = machine.memory.shared_range();
+        let is_variable = |op: &Op| op.prim == Prim::LIT && dictionary.contains(&(op.argument as usize));
+        for op in std::mem::take(&mut body.ops) {
+            if op.prim.traits.access == Access::None || body.ops.last().is_some_and(is_variable) {
+                body.ops.push(op);
+            } else {
+                // The second one leaves the selector no reason to load other items before a store.
+                let flush = Op { prim: Prim::FLUSH, argument: 0, ..op };
+                body.ops.extend([flush, op, flush]);
+            }
+        }
+    }
+}
+
+impl Native {
+    /// Exposes the stacks if `root`, or a word that it calls, lets an address in them out of sight.
+    pub(super) fn check_exposure(&mut self, dictionary: &Dictionary, machine: &mut Machine, root: WordId) {
+        let mut pending = smallvec::SmallVec::<[WordId; 16]>::from_slice(&[root]);
+        while let Some(word) = pending.pop().filter(|_| !self.exposure.is_exposed) {
+            let findings = &mut self.exposure.findings;
+            findings.resize(findings.len().max(word.index() + 1), Finding::Unchecked);
+            if findings[word.index()] != Finding::Unchecked {
+                continue;
+            }
+            let Some(ops) = dictionary.body(word) else {
+                self.summaries.await_definition(word);
+                continue;
+            };
+            findings[word.index()] = Finding::Harmless;
+            pending.extend(ops.iter().filter_map(callee));
+            if !ops.iter().any(|op| op.has(shows_stack)) {
+                continue;
+            }
+            let summary = self.summaries.of(dictionary, word);
+            if summary.looks_at_stack {
+                findings[word.index()] = Finding::LooksAtStack;
+            }
+            if summary.exposes_stack {
+                self.exposure.is_exposed = true;
+                self.drop_code(dictionary, machine, |_, _| true);
+            }
+        }
+    }
+}
