@@ -113,3 +113,22 @@ fn optimised_code_is_short() {
         assert!(count <= most, "`{body}` should take at most {most} instructions:{listing}");
     }
 }
+
+#[test]
+fn optimised_code_uses_what_is_known_of_bits() {
+    let listing = |body: &str| evaluate(&format!(": measured {body} ; simple-see measured")).success();
+    for (body, present, absent) in [
+        ("dup 7 rshift swap 57 lshift or", "7 ror", "shift"),
+        ("l@ dup 7 rshift swap 25 lshift or $ffffffff and", "7 lror", "and"),
+        ("l@ swap 0 ?do dup 7 rshift swap 25 lshift or $ffffffff and loop", "7 lror", "shift"),
+        ("dup 7 rshift swap 25 lshift or $ffffffff and", "rshift", "ror"),
+        ("c@ 3 lshift 2047 and", "lshift", "and"),
+        ("l@ 10 /", "um*high", "arshift"),
+        ("l@ swap c@ mod", "um/mod", "step-remainder"),
+        ("mod 0=", "/rem", "step-remainder"),
+        ("mod if 1 else 2 then", "/rem", "step-remainder"),
+    ] {
+        let listing = listing(body);
+        assert!(listing.contains(present) && !listing.contains(absent), "`{body}`:{listing}");
+    }
+}

@@ -1,7 +1,7 @@
 //! Generates the descriptions of primitives and rules as Rust literals.
 
 use crate::target::Backend;
-use pathforth_table::{Primitive, Role, Term, Traits, VariantTable};
+use pathforth_table::{Primitive, ResolvedRule, Role, Term, Traits, VariantTable};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::fmt::Debug;
@@ -55,21 +55,31 @@ fn description(primitive: &Primitive) -> TokenStream {
     }
 }
 
+/// The rules in the order of the primitive that their left side ends in, with the late ones last, and
+/// where those of each primitive start.
+fn by_root(rules: &[ResolvedRule], primitives: usize) -> (Vec<TokenStream>, Vec<u16>) {
+    let (mut all, mut starts) = (Vec::new(), vec![0]);
+    for number in 0..primitives as u16 {
+        let mut own: Vec<_> =
+            rules.iter().filter(|rule| rule.from.last() == Some(&Term::Primitive(number))).collect();
+        own.sort_by_key(|rule| rule.late);
+        for ResolvedRule { from, to, guard, late, origin } in own {
+            let (from, to, guard) = (terms(from), terms(to), terms(guard));
+            all.push(quote!(Rule { from: #from, to: #to, guard: #guard, late: #late, origin: #origin }));
+        }
+        starts.push(all.len() as u16);
+    }
+    (all, starts)
+}
+
 pub fn descriptions(table: &VariantTable, backend: &Backend) -> TokenStream {
     let descriptions = table.primitives.iter().map(description);
     let constants = table.primitives.iter().zip(0u16..).filter_map(|(primitive, number)| {
         let name = Ident::new(primitive.constant.as_ref()?, Span::call_site());
         Some(quote!(pub const #name: Prim = Prim(#number);))
     });
-    let rules_by_root = (0..table.primitives.len() as u16).map(|number| {
-        let rooted = table.rules.iter().filter(|rule| rule.from.last() == Some(&Term::Primitive(number)));
-        let rules = rooted.map(|rule| {
-            let (from, to, guard, origin) =
-                (terms(&rule.from), terms(&rule.to), terms(&rule.guard), &rule.origin);
-            quote!(Rule { from: #from, to: #to, guard: #guard, origin: #origin })
-        });
-        quote!(&[#(#rules),*])
-    });
+    let (rules, rule_starts) = by_root(&table.rules, table.primitives.len());
+    let (bounds, bound_starts) = by_root(&table.bounds, table.primitives.len());
     let count = table.primitives.len();
     let origins = table.origins.join("\n");
     let (features, bits) = (&table.features, 0..table.features.len());
@@ -82,7 +92,10 @@ pub fn descriptions(table: &VariantTable, backend: &Backend) -> TokenStream {
         pub const FOLDS_FETCHES: bool = #folds_fetches;
 
         pub(super) static DESCRIPTIONS: [Description; #count] = [#(#descriptions),*];
-        pub(super) static RULES: [&[Rule]; #count] = [#(#rules_by_root),*];
+        pub(super) static RULES: &[Rule] = &[#(#rules),*];
+        pub(super) static RULE_STARTS: [u16; #count + 1] = [#(#rule_starts),*];
+        pub(super) static BOUNDS: &[Rule] = &[#(#bounds),*];
+        pub(super) static BOUND_STARTS: [u16; #count + 1] = [#(#bound_starts),*];
         pub(super) static ORIGINS: &str = #origins;
         pub(super) static FEATURES: &[&str] = &[#(#features),*];
 

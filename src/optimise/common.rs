@@ -90,16 +90,10 @@ impl Walk<'_> {
     }
 
     fn branch(&mut self, at: Cursor, node: Value, changed: bool) {
-        let mut flag = self.graph[node].operands[0];
         if changed {
-            let inverted;
-            (flag, inverted) = Folder::new(self.graph, at, self.folds).condition(flag);
-            self.graph[node].operands[0] = flag;
-            if inverted {
-                self.graph[at.block].successors.reverse();
-                self.graph[at.block].falls_to_zero ^= true;
-            }
+            Folder::new(self.graph, at, self.folds).simplify_branch(node);
         }
+        let flag = self.graph[node].operands[0];
         let sides = [0, 1].map(|side| self.graph[at.block].successors[side]);
         let earlier = self.tested.get(&flag).filter(|_| self.shares);
         let known =

@@ -3,6 +3,7 @@
 //! Knows nothing of any one primitive, beyond the comparisons with zero that a branch implies.
 
 use super::graph::{Cursor, Graph, Kind, Value, Values, is_computation};
+use super::known_bits::KnownBits;
 use crate::table::{Bank, Prim, Rule, Term};
 use smallvec::SmallVec;
 
@@ -12,16 +13,22 @@ const MOST_ITEMS: usize = 16;
 
 type Bindings = [Option<Value>; 6];
 
-pub struct Folder<'a> {
+pub struct Folder<'a, 'f> {
+    /// With these, the late rules apply too.
+    bits: Option<&'a mut KnownBits<'f>>,
     graph: &'a mut Graph,
     at: Cursor,
     rewrites_left: u32,
     enabled: bool,
 }
 
-impl<'a> Folder<'a> {
-    pub fn new(graph: &'a mut Graph, at: Cursor, enabled: bool) -> Folder<'a> {
-        Folder { graph, at, rewrites_left: DEEPEST_REWRITE, enabled }
+impl<'a, 'f> Folder<'a, 'f> {
+    pub fn new(graph: &'a mut Graph, at: Cursor, enabled: bool) -> Folder<'a, 'f> {
+        Folder { bits: None, graph, at, rewrites_left: DEEPEST_REWRITE, enabled }
+    }
+
+    pub fn late(graph: &'a mut Graph, at: Cursor, bits: &'a mut KnownBits<'f>) -> Folder<'a, 'f> {
+        Folder { bits: Some(bits), ..Folder::new(graph, at, true) }
     }
 
     /// The results of `prim` on `operands`.
@@ -61,6 +68,16 @@ impl<'a> Folder<'a> {
                 (value, inverted != (prim == Prim::EQUAL))
             }
             _ => (flag, false),
+        }
+    }
+
+    /// Makes the branch that ends the block test the simplest value that will do.
+    pub fn simplify_branch(&mut self, branch: Value) {
+        let (flag, inverted) = self.condition(self.graph[branch].operands[0]);
+        self.graph[branch].operands[0] = flag;
+        if inverted {
+            self.graph[self.at.block].successors.reverse();
+            self.graph[self.at.block].falls_to_zero ^= true;
         }
     }
 
@@ -107,6 +124,9 @@ impl<'a> Folder<'a> {
     }
 
     fn try_rule(&mut self, rule: &Rule, prim: Prim, operands: &[Value]) -> Option<Values> {
+        if rule.late && self.bits.is_none() {
+            return None;
+        }
         let mut bindings = Bindings::default();
         self.match_operands(prim, operands, &rule.from[..rule.from.len() - 1], &mut bindings)?;
         let guard = self.evaluate(rule.guard, &bindings);
@@ -162,6 +182,11 @@ impl<'a> Folder<'a> {
                 Term::Literal(number) => stacks[0].push(self.graph.number(number)),
                 Term::Value(variable) | Term::Constant(variable) | Term::Flag(variable) => {
                     stacks[0].extend(bindings[usize::from(variable)])
+                }
+                Term::Bits(variable) => {
+                    let known = self.bits.as_mut().zip(bindings[usize::from(variable)]);
+                    let bits = known.map_or(-1, |(bits, value)| bits.of(self.graph, value));
+                    stacks[0].push(self.graph.number(bits));
                 }
                 Term::Primitive(number) => {
                     let prim = Prim::from_number(number);

@@ -14,7 +14,9 @@ mod fold;
 pub mod graph;
 mod guards;
 mod hoist;
+mod known_bits;
 mod lower;
+mod narrow;
 mod passes;
 mod polling;
 mod profile;
@@ -131,6 +133,7 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
             after(pass.name(), graph);
         }
     };
+    run(Pass::Narrow, &|graph| narrow::run(graph, &flow));
     run(Pass::Stride, &|graph| stride::run(graph, &flow));
     run(Pass::Dead, &|graph| dead::run(graph, &flow));
     run(Pass::Hoist, &|graph| hoist::run(graph, &flow, &program.dictionary_space()));

@@ -33,6 +33,7 @@ passes! {
     Fold, "fold", "Fold constants and apply the specs' rules";
     Common, "common", "Compute a repeated expression or test once";
     Fetches, "fetches", "Reuse what was fetched or stored, where no store can alias";
+    Narrow, "narrow", "Find rotations, needless masks and divisions that need no fix-up";
     Stride, "stride", "Test a +LOOP with a constant step by comparing its index";
     Hoist, "hoist", "Move invariant code out of loops";
     Switch, "switch", "Turn a dense CASE into a jump table";

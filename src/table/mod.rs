@@ -53,6 +53,8 @@ pub struct Rule {
     pub from: &'static [Term],
     pub to: &'static [Term],
     pub guard: &'static [Term],
+    /// It waits until the other rules have done their work, and all of a word's code is known.
+    pub late: bool,
     pub origin: &'static str,
 }
 
@@ -79,7 +81,21 @@ impl Prim {
 
     /// The rules whose left side ends in this primitive.
     pub fn rules(self) -> &'static [Rule] {
-        generated::RULES[usize::from(self.0)]
+        self.part_of(generated::RULES, &generated::RULE_STARTS)
+    }
+
+    pub fn has_late_rules(self) -> bool {
+        self.rules().last().is_some_and(|rule| rule.late)
+    }
+
+    /// Rules whose right side gives the bits that may be set in this primitive's result.
+    pub fn bounds(self) -> &'static [Rule] {
+        self.part_of(generated::BOUNDS, &generated::BOUND_STARTS)
+    }
+
+    fn part_of(self, rules: &'static [Rule], starts: &[u16]) -> &'static [Rule] {
+        let number = usize::from(self.0);
+        &rules[starts[number].into()..starts[number + 1].into()]
     }
 
     /// Runs the meaning. Items are listed stack by stack, the deepest first, and floats as bits.

@@ -5,7 +5,7 @@ t{ 3 bump 3 bump -> 10 11 }t
 \ plan: bump
 \     dup                                      1->2     cost 2
 \         mov r9, r8
-\     3 lshift &squares + @                    2->2     cost 6
+\     3 lshift &squares + @                    2->2     cost 7
 \         mov r9, [r9*8+ADDRESS]
 \     1 +                                      2->2     cost 4
 \         add r9, 0x1
@@ -17,7 +17,7 @@ t{ 3 bump 3 bump -> 10 11 }t
 \         mov rax, r9
 \         mov r9, rcx
 \         mov rcx, rax
-\     3 lshift &squares + !                    3->1     cost 6
+\     3 lshift &squares + !                    3->1     cost 7
 \         mov [rcx*8+ADDRESS], r9
 \     exit                                     1->1     cost 4
 \         ret

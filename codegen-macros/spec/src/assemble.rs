@@ -12,7 +12,7 @@ use crate::states::{FULL, StateRules};
 use crate::table::{
     BANKS, Boundary, ExpandedPattern, ExpandedVariant, Omission, PatternToken, Term, VariantTable,
 };
-use crate::{SpecFile, describe, sequence};
+use crate::{SpecFile, describe, rules, sequence};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 struct TableBuilder<'a> {
@@ -59,8 +59,14 @@ pub fn assemble(
         }
     }
     for rule in &spec.rules {
-        match describe::rule(spec, rule, files) {
+        match rules::rule(spec, rule, files) {
             Ok(rule) => builder.table.rules.push(rule),
+            Err(mistake) => builder.mistakes.push(mistake),
+        }
+    }
+    for bound in &spec.bounds {
+        match rules::bound(spec, bound, files) {
+            Ok(bound) => builder.table.bounds.push(bound),
             Err(mistake) => builder.mistakes.push(mistake),
         }
     }

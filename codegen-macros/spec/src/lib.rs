@@ -23,6 +23,7 @@ mod processor;
 mod reader;
 mod roles;
 mod rows;
+mod rules;
 mod sequence;
 mod skipped;
 mod states;

@@ -10,6 +10,7 @@ pub struct Spec {
     pub words: Vec<SpecEntry>,
     pub superinstructions: Vec<SpecEntry>,
     pub rules: Vec<RuleSpec>,
+    pub bounds: Vec<RuleSpec>,
     pub addresses: Vec<AddressMode>,
     pub weights: Vec<(Name, u16)>,
 }
@@ -229,6 +230,7 @@ pub struct RuleSpec {
     pub from: Name,
     pub to: Name,
     pub guard: Option<Name>,
+    pub late: bool,
 }
 
 /// A sequence that computes an address which one memory operand can express.

@@ -80,10 +80,25 @@ impl Reader {
         while !input.is_empty() {
             let doc = doc_comment(input)?;
             let internal = accept(input, "internal");
-            let kinds = ["primitive", "phrase", "superinstruction", "rule", "address", "weight", "processor"];
+            let kinds = [
+                "primitive",
+                "phrase",
+                "superinstruction",
+                "rule",
+                "late",
+                "bits",
+                "address",
+                "weight",
+                "processor",
+            ];
             let machine = if is_for_this_processor { &mut *spec } else { &mut ignored };
             match keyword(input, &kinds.map(|kind| (kind, kind)))? {
                 "rule" => spec.rules.push(self.rule(input)?),
+                "late" => {
+                    keyword(input, &[("rule", ())])?;
+                    spec.rules.push(RuleSpec { late: true, ..self.rule(input)? });
+                }
+                "bits" => spec.bounds.push(self.rule(input)?),
                 "address" => machine.addresses.push(self.address_mode(input)?),
                 "weight" => self.weights(input, machine)?,
                 "processor" => {
@@ -242,7 +257,7 @@ impl Reader {
         let to = self.string(input)?;
         let guard = if accept(input, "if") { Some(self.string(input)?) } else { None };
         input.parse::<Token![;]>()?;
-        Ok(RuleSpec { from, to, guard })
+        Ok(RuleSpec { from, to, guard, late: false })
     }
 
     fn address_mode(self, input: ParseStream) -> Result<AddressMode> {

@@ -97,6 +97,8 @@ pub struct Classified {
     pub shapes: Vec<OperandShape>,
     /// What it needs beyond the processor's baseline.
     pub feature: Option<&'static str>,
+    /// Its usual length in bytes; the exact one depends on the homes and numbers that it gets.
+    pub length: u16,
 }
 
 pub trait Processor: Sync {

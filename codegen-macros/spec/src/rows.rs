@@ -9,7 +9,9 @@ use crate::table::{DISTANCE, Encoding, OperandShape, Row};
 use std::collections::HashMap;
 
 /// The weights that are not those of one mnemonic.
-const GENERAL_WEIGHTS: [&str; 3] = ["default", "register_move", "memory_operand"];
+const GENERAL_WEIGHTS: [&str; 4] = ["default", "register_move", "memory_operand", "long_encoding"];
+/// The bytes from which an instruction has a `long_encoding`.
+const LONG: u16 = 8;
 
 #[derive(Clone, Copy)]
 pub struct PricedRow {
@@ -63,7 +65,7 @@ impl<'a> RowWriter<'a> {
         if let Some(&priced) = self.known_rows.get(&key) {
             return Ok(priced);
         }
-        let Classified { shapes, feature } = self.classify(instruction)?;
+        let Classified { shapes, feature, length } = self.classify(instruction)?;
         let mut row = Row::default();
         for (&operand, &shape) in instruction.operands.iter().zip(&shapes) {
             match operand {
@@ -85,7 +87,7 @@ impl<'a> RowWriter<'a> {
                 .mistake("the table is full", "it holds 65,536 distinct instructions"));
         };
         self.rows.push(row);
-        let priced = PricedRow { number, cost: self.weight(instruction), features };
+        let priced = PricedRow { number, cost: self.weight(instruction, length), features };
         self.known_rows.insert(key, priced);
         Ok(priced)
     }
@@ -98,7 +100,7 @@ impl<'a> RowWriter<'a> {
             let help = format!("write `{DISTANCE} target`, where `target` is a `label` argument");
             return Err(instruction.place.mistake(format!("`{DISTANCE}` takes one label"), help));
         }
-        Ok(Classified { shapes: vec![OperandShape::Target { short: false }], feature: None })
+        Ok(Classified { shapes: vec![OperandShape::Target { short: false }], feature: None, length: 4 })
     }
 
     fn encoding(&mut self, instruction: &Instruction, shapes: Vec<OperandShape>) -> u16 {
@@ -120,7 +122,7 @@ impl<'a> RowWriter<'a> {
         1u8.checked_shl(position as u32).ok_or_else(too_many)
     }
 
-    fn weight(&self, instruction: &Instruction) -> u16 {
+    fn weight(&self, instruction: &Instruction, length: u16) -> u16 {
         let named = |name: &str| self.weights.get(name).copied();
         let name = if self.processor.is_register_move(instruction) {
             "register_move"
@@ -130,6 +132,9 @@ impl<'a> RowWriter<'a> {
         let mut weight = named(name).or(named("default")).unwrap_or(1);
         if instruction.operands.iter().any(|operand| matches!(operand, Operand::Memory(_, Some(_)))) {
             weight = weight.saturating_add(named("memory_operand").unwrap_or(0));
+        }
+        if length >= LONG {
+            weight = weight.saturating_add(named("long_encoding").unwrap_or(0));
         }
         weight.saturating_add(instruction.prefix.and_then(named).unwrap_or(0))
     }

@@ -26,15 +26,15 @@ fn choices(shape: OperandShape, next_register: &mut usize) -> Choices {
         OperandShape::Memory { size, base, scale } => {
             let size = size.map(size_name);
             let index = scale.map(Literal::u8_unsuffixed).map(|scale| quote!(Rq(operands.index) * #scale +));
-            if !base {
-                return vec![(None, quote!(#size [DWORD #index operands.offset]))];
-            }
+            let registers = match (base, scale) {
+                (true, _) => quote!(Rq(operands.base) + #index),
+                // With the index as the base too, the offset need not take four bytes.
+                (false, Some(2)) => quote!(Rq(operands.index) + Rq(operands.index) * 1 +),
+                (false, _) => return vec![(None, quote!(#size [DWORD #index operands.offset]))],
+            };
             vec![
-                (
-                    fits_byte(quote!(offset)),
-                    quote!(#size [BYTE Rq(operands.base) + #index operands.offset as _]),
-                ),
-                (None, quote!(#size [Rq(operands.base) + #index operands.offset])),
+                (fits_byte(quote!(offset)), quote!(#size [BYTE #registers operands.offset as _])),
+                (None, quote!(#size [#registers operands.offset])),
             ]
         }
         OperandShape::Immediate { size, short } => {
@@ -85,7 +85,9 @@ fn notes(shapes: &[OperandShape]) -> TokenStream {
             notes.extend(quote!(out.needs_rex |= operands.registers[#index] >= 4;));
         }
     }
-    if shapes.iter().any(|shape| matches!(shape, OperandShape::Memory { base: true, .. })) {
+    if shapes.iter().any(|shape| {
+        matches!(shape, OperandShape::Memory { base: true, .. } | OperandShape::Memory { scale: Some(2), .. })
+    }) {
         notes.extend(quote!(out.has_base = true;));
     }
     notes

@@ -45,6 +45,8 @@ pub struct VariantTable {
     pub processor: String,
     pub primitives: Vec<Primitive>,
     pub rules: Vec<ResolvedRule>,
+    /// Each has one primitive on its left, and on its right the bits that may be set in its result.
+    pub bounds: Vec<ResolvedRule>,
     /// The first two have no tokens: they hold the transitions of the two banks.
     pub patterns: Vec<ExpandedPattern>,
     pub omissions: Vec<Omission>,
@@ -209,6 +211,8 @@ pub enum Term {
     Value(u8),
     Constant(u8),
     Flag(u8),
+    /// The bits that may be set in a variable.
+    Bits(u8),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -216,6 +220,8 @@ pub struct ResolvedRule {
     pub from: Vec<Term>,
     pub to: Vec<Term>,
     pub guard: Vec<Term>,
+    /// It waits until the other rules have done their work, and all of a word's code is known.
+    pub late: bool,
     pub origin: String,
 }
 

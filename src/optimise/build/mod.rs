@@ -118,7 +118,7 @@ impl Builder<'_, '_> {
         Cursor { block: path.block, origin: self.origin }
     }
 
-    fn folder(&mut self, path: &Path) -> Folder<'_> {
+    fn folder(&mut self, path: &Path) -> Folder<'_, '_> {
         let (at, enabled) = (self.at(path), self.has(Pass::Fold));
         Folder::new(&mut self.graph, at, enabled)
     }

@@ -241,6 +241,7 @@ impl Generator {
                 Term::Literal(value) => self.cells(value, 1),
                 Term::Value(index) => self.cells(&source(index).0, 1),
                 Term::Constant(index) => self.cells(source(index).1, 1),
+                Term::Bits(_) => unreachable!("no rule matches on bits"),
                 Term::Flag(index) => self.cells(format!("{} 3 u<", source(index).0), 1),
             }
         }

@@ -73,6 +73,9 @@ impl Processor for X64 {
             |mnemonic: &str, operands| Statement { prefix: None, mnemonic: name(mnemonic), operands };
         let low_byte = Expression::Name(name("al"), None);
         let flag = |view| Expression::Name(output.clone(), view);
+        if code.text == "b" {
+            return vec![statement("sbb", vec![flag(None), flag(None)])];
+        }
         vec![
             statement(&format!("set{}", code.text), vec![low_byte.clone()]),
             statement("movzx", vec![flag(Some(4)), low_byte]),

@@ -78,7 +78,24 @@ pub fn classify(instruction: &Instruction) -> Result<Classified, Mistake> {
     for (position, &operand) in operands.iter().enumerate() {
         shapes.push(shape(operand, |kind| fitting.iter().any(|line| line.operands[position] == kind)));
     }
-    Ok(Classified { shapes, feature: feature(instruction, first) })
+    let length = usual_length(operands, &shapes);
+    Ok(Classified { shapes, feature: feature(instruction, first), length })
+}
+
+/// A REX prefix, an opcode and a ModRM byte, and what the operands add. Numbers are taken to be small.
+fn usual_length(operands: &[Operand], shapes: &[OperandShape]) -> u16 {
+    let has_floats = shapes.iter().any(|shape| matches!(shape, OperandShape::Register(Bank::Float, _)));
+    let mut length = 3 + u16::from(has_floats);
+    for (operand, shape) in operands.iter().zip(shapes) {
+        length += match (operand, *shape) {
+            (Operand::Memory(address, _), _) if address.base.is_none() => 5,
+            (Operand::Memory(address, _), _) => 1 + u16::from(address.index.is_some()),
+            (_, OperandShape::Immediate { size, short: false }) => size.into(),
+            (_, OperandShape::Immediate { .. }) => 1,
+            _ => 0,
+        };
+    }
+    length
 }
 
 fn check_prefix(Instruction { prefix, mnemonic, operands, place }: &Instruction) -> Result<(), Mistake> {
