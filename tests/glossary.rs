@@ -53,3 +53,13 @@ fn help_shows_primitives_rust_words_forth_words_and_the_users_own() {
     );
     assert!(common::evaluate("help dupp").failure().contains("did you mean `dup`"));
 }
+
+#[test]
+fn every_word_of_the_standard_is_there() {
+    let forth = system();
+    let lines = include_str!("standard-words.txt").lines().filter(|line| !line.starts_with("== "));
+    let mut names: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    assert_eq!(names.len(), 450);
+    names.retain(|name| forth.dictionary.find_in(ListId::FORTH, name.as_bytes()).is_none());
+    assert_eq!(names, [""; 0]);
+}

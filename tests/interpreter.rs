@@ -29,3 +29,95 @@ fn each_of_thousands_of_locals_keeps_its_value() {
     let program = format!(": sum 0 1 0 do\n{declarations}{uses}loop ; sum .");
     assert_eq!(run(&[] as &[&str], program).success(), format!("{} ", count * (count - 1) / 2));
 }
+
+const RESIDENT: &str =
+    r#": resident ( -- pages ) s" /proc/self/statm" slurp-file 1- evaluate 2drop 2drop - nip ;"#;
+
+#[test]
+fn piped_lines_that_leave_no_definition_do_not_stay_in_memory() {
+    let filler = "x".repeat(400);
+    for line in
+        [format!("\\ {filler}"), format!("s\" {filler}\" 2drop"), format!("marker m : w ( {filler} ) ; m")]
+    {
+        let lines = format!("{line}\n").repeat(4000);
+        let program = format!("{RESIDENT}\n{lines}resident\n{lines}resident swap - .");
+        let pages: i64 = run(&[] as &[&str], program).success().trim().parse().unwrap();
+        assert!(pages < 100, "{pages} more pages are resident after `{}`", &line[..12]);
+    }
+}
+
+#[test]
+fn piped_definitions_keep_their_lines_and_comments() {
+    let filler = "1 drop\n".repeat(2000);
+    let program = format!(
+        "{filler}\\ Fails.\n: inner ( -- )\n 0 @ . ;\n{filler}: outer inner ;\n{filler}help inner\n{filler}outer"
+    );
+    let result = run(&[] as &[&str], program);
+    assert!(result.stdout.contains("Fails.\n    Defined at <stdin>:2002:3"), "{}", result.stdout);
+    let report = result.failure();
+    for expected in ["<stdin>:8006:1", "in `inner` at <stdin>:2003:4", "in `outer` at <stdin>:4004:9"] {
+        assert!(report.contains(expected), "{report}");
+    }
+}
+
+#[test]
+fn a_string_that_comes_again_and_again_is_shared_only_while_the_program_leaves_it_alone() {
+    let text = "y".repeat(500);
+    let program = format!(
+        "4000 0 [do] s\" {text}\" drop free throw [loop] \
+         0 4000 0 [do] s\" {text}\" drop dup c@ 'y' = rot + swap 0 swap c! [loop] . \
+         40 0 [do] s\" {text}\" drop [loop] = . bye"
+    );
+    assert_eq!(evaluate(&program).success(), "-4000 -1 ");
+}
+
+#[test]
+fn an_undefined_word_names_what_cannot_be_seen_in_it() {
+    for (source, expected) in [
+        ("1\u{A0}dup".as_bytes(), "the invisible character U+00A0 (no-break space)"),
+        ("1 dup\u{200B}".as_bytes(), "did you mean `dup`?"),
+        ("1 \u{FEFF}dup".as_bytes(), "U+FEFF (byte order mark)"),
+        ("du\u{2063}p".as_bytes(), "U+2063 in it"),
+        (
+            ": twice\u{200B} ; twice".as_bytes(),
+            "did you mean `twice\u{200B}`, which has the invisible character U+200B",
+        ),
+        (b"1\xA0dup", "the byte $A0"),
+        (b"\xFF\xFE1\0 \0", "UTF-16"),
+    ] {
+        let report = run(&[] as &[&str], source).failure();
+        assert!(report.contains(expected), "{report}");
+    }
+    assert!(evaluate("größe").failure().contains("undefined word `größe`\n"));
+}
+
+#[test]
+fn the_built_in_tester_counts_each_failed_test_once() {
+    let right = "";
+    let (result, number) = ("INCORRECT RESULT: ", "WRONG NUMBER OF RESULTS: ");
+    for (test, message) in [
+        ("t{ 1 2 3e 4e -> 1 2 3e 4e }t", right),
+        ("t{ 1 2e 3 4e -> 1 2e 3 4e xrxr}t", right),
+        ("5 t{ drop -> }t drop", right),
+        ("set-near t{ 1e -> 1.0000000000001e r}t", right),
+        ("set-near 1e-3 abs-near f! t{ 1e -> 1.00001e }t", right),
+        ("t{ 1e -> 1.0000000000001e r}t", result),
+        ("t{ 0e -> -0e }t", result),
+        ("t{ 1 2 -> 2 1 xx}t", result),
+        ("t{ 1 1e -> 2 2e rx}t", result),
+        ("t{ 1 -> 1 2 }t", number),
+        ("t{ 1e 1e -> 1e }t", number),
+        ("t{ 1 1 1e -> 1 1 1e xr}t", number),
+        ("t{ 1 -> 1 1e xr}t", number),
+        ("t{ -> xr}t", number),
+    ] {
+        let code = format!(
+            "hex require test/ttester.fs base @ decimal . ' type error-xt ! {test} #errors ? depth . fdepth . bye"
+        );
+        assert_eq!(
+            evaluate(&code).success(),
+            format!("16 {message}{} 0 0 ", u8::from(message != right)),
+            "{test}"
+        );
+    }
+}

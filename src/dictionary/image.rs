@@ -8,7 +8,7 @@ use std::io;
 
 impl Dictionary {
     pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
-        let Dictionary { words, lists, first_header: _, op_count: _ } = self;
+        let Dictionary { words, lists, first_header: _, op_count: _, bodies: _ } = self;
         let bodies = words.iter().filter_map(|word| match &word.meaning {
             Meaning::Colon(ops) => Some(&**ops),
             _ => None,

@@ -14,9 +14,12 @@ impl ListId {
     pub const ROOT: ListId = ListId(1);
     /// Built-in words that only other built-in words use.
     pub const INTERNAL: ListId = ListId(2);
-    /// A program's own answers to ENVIRONMENT?.
+    /// The answers to ENVIRONMENT?.
     pub const ENVIRONMENT: ListId = ListId(3);
-    pub const BUILT_IN: [ListId; 4] = [Self::FORTH, Self::ROOT, Self::INTERNAL, Self::ENVIRONMENT];
+    /// For a program's block editor.
+    pub const EDITOR: ListId = ListId(4);
+    pub const BUILT_IN: [ListId; 5] =
+        [Self::FORTH, Self::ROOT, Self::INTERNAL, Self::ENVIRONMENT, Self::EDITOR];
 }
 
 #[derive(Serialize, Deserialize)]
@@ -148,6 +151,10 @@ impl Lists {
         std::iter::successors(self.lists[list.0 as usize].newest, |&word| self.previous(word))
     }
 
+    pub fn is_revealed(&self, word: WordId) -> bool {
+        self.links.get(word.index()).is_some_and(|link| link.revealed)
+    }
+
     /// The word that was revealed in the same list just before.
     pub fn previous(&self, word: WordId) -> Option<WordId> {
         self.links.get(word.index())?.previous
@@ -182,9 +189,11 @@ impl Lists {
 
     pub(super) fn insert(&mut self, words: &[Word], word: WordId) {
         let Word { name, list, .. } = words[word.index()];
-        self.links.resize(self.links.len().max(word.index() + 1), Link::default());
-        if name.is_empty() || self.links[word.index()].revealed {
+        if name.is_empty() || self.is_revealed(word) {
             return;
+        }
+        while self.links.len() <= word.index() {
+            self.links.push(Link::default());
         }
         let key = hash_key(hash_name(&name), list);
         let matches = |entry: &(WordId, u32)| {

@@ -104,6 +104,7 @@ pub struct Dictionary {
     first_header: i64,
     /// The operations in all colon definitions.
     op_count: usize,
+    bodies: tokens::Bodies,
 }
 
 impl std::ops::Index<WordId> for Dictionary {
@@ -123,7 +124,13 @@ impl std::ops::IndexMut<WordId> for Dictionary {
 impl Dictionary {
     pub fn new(machine: &Machine) -> Dictionary {
         let first_header = machine.memory.area(Area::Headers).start as i64;
-        Dictionary { words: Vec::with_capacity(4096), lists: Lists::default(), first_header, op_count: 0 }
+        Dictionary {
+            words: Vec::with_capacity(4096),
+            lists: Lists::default(),
+            first_header,
+            op_count: 0,
+            bodies: Default::default(),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -176,6 +183,7 @@ impl Dictionary {
     /// Gives the words that stay, but had one of the removed before them in their list.
     pub fn forget(&mut self, machine: &mut Machine, first: WordId, kept: usize) -> Vec<WordId> {
         let mut relinked = Vec::new();
+        self.bodies.forget(first);
         for word in (first.0..self.words.len() as u32).rev().map(WordId) {
             relinked.extend(self.lists.remove(&self.words, word).filter(|&later| later < first));
             if let Meaning::Colon(ops) = &self[word].meaning {

@@ -38,7 +38,35 @@ pub struct Closure {
     pub action: WordId,
 }
 
+/// The words by their bodies. Only BODY> needs that, so it catches up when it is asked.
+#[derive(Default)]
+pub(super) struct Bodies {
+    newest: foldhash::HashMap<i64, WordId>,
+    /// For each word so far: its body, and the older word that had the same.
+    entered: Vec<(i64, Option<WordId>)>,
+}
+
+impl Bodies {
+    pub fn forget(&mut self, first: WordId) {
+        for (body, older) in self.entered.drain(first.index().min(self.entered.len())..).rev() {
+            match older {
+                Some(older) => self.newest.insert(body, older),
+                None => self.newest.remove(&body),
+            };
+        }
+    }
+}
+
 impl Dictionary {
+    /// The newest word for which >BODY gives this address.
+    pub fn word_with_body(&mut self, machine: &Machine, body: i64) -> Option<WordId> {
+        for word in (self.bodies.entered.len() as u32..self.count() as u32).map(WordId) {
+            let body = machine.memory.fetch(self.header(word) + 8).expect("headers are mapped");
+            self.bodies.entered.push((body, self.bodies.newest.insert(body, word)));
+        }
+        self.bodies.newest.get(&body).copied().filter(|_| body != 0)
+    }
+
     /// The closure that `xt` points to, unless a MARKER has removed its code.
     pub fn closure_at(&self, machine: &Machine, xt: i64) -> Option<Closure> {
         let cells = machine.memory.bytes(xt, CLOSURE_BYTES as i64).ok()?;

@@ -68,7 +68,7 @@
 : ekey ( -- x ) key dup #esc = if (read-sequence) ?dup if nip then else (read-character) then ;
 
 \ Is the keyboard event a character of one byte?
-: ekey>char ( x -- x false | char true ) dup 256 u< ;
+: ekey>char ( x -- x false | char true ) dup 128 u< ;
 
 \ Is the keyboard event a character?
 : ekey>xchar ( x -- x false | xchar true ) dup k-left u< ;

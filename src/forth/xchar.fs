@@ -58,6 +58,19 @@
 \ Take the first character from a string.
 : x@+/string ( addr1 u1 -- addr2 u2 xc ) over xc@ -rot +x/string rot ;
 
+\ What stands for bytes that are not a character.
+$FFFD constant invalid-char
+
+\ Internal: whether a string starts with all the bytes of a character.
+: (whole?) ( addr u -- flag )
+    over c@ dup $80 < if drop 0<> nip exit then
+    (lead-size) tuck u< over 1 = or if 2drop false exit then
+    true -rot bounds 1+ do i c@ (continues?) and loop ;
+
+\ Take the first character from a string; a byte that starts none gives INVALID-CHAR.
+: xc@+? ( addr1 u1 -- addr2 u2 xc )
+    dup 0= if invalid-char exit then  2dup (whole?) if x@+/string else 1 /string invalid-char then ;
+
 \ The columns that a string takes on a terminal.
 : x-width ( addr u -- n ) 0 -rot begin dup while x@+/string xc-width >r rot r> + -rot repeat 2drop ;
 

@@ -29,6 +29,8 @@ pub type Function = fn(&mut System) -> Outcome;
 
 /// Starts the description of a word that only other built-in words can find.
 pub const INTERNAL: &str = "Internal:";
+/// Starts the description of a Rust word that answers ENVIRONMENT?, and is in that word list.
+const QUERY: &str = "Query:";
 
 pub struct WordSet {
     pub name: &'static str,
@@ -292,6 +294,10 @@ impl Builtins {
     }
 }
 
+fn list_for(internal: bool) -> ListId {
+    if internal { ListId::INTERNAL } else { ListId::FORTH }
+}
+
 impl System {
     pub(super) fn install(&mut self, sets: &'static [&'static WordSet]) -> Outcome {
         self.install_lists()?;
@@ -299,7 +305,7 @@ impl System {
             self.add_builtin(
                 prim.name.as_bytes(),
                 Meaning::Primitive(prim),
-                prim.traits.internal,
+                list_for(prim.traits.internal),
                 Position::default(),
             )?;
         }
@@ -329,13 +335,10 @@ impl System {
         &mut self,
         name: &[u8],
         meaning: Meaning,
-        internal: bool,
+        list: ListId,
         position: Position,
     ) -> Outcome<WordId> {
-        let (name, list) = (
-            self.machine.memory.keep(Area::System, name)?,
-            if internal { ListId::INTERNAL } else { ListId::FORTH },
-        );
+        let name = self.machine.memory.keep(Area::System, name)?;
         let word = self.dictionary.add(&mut self.machine, Word::new(name, meaning, list, position))?;
         self.dictionary.reveal(word);
         Ok(word)
@@ -358,7 +361,11 @@ impl System {
         let word = self.add_builtin(
             name.as_bytes(),
             meaning,
-            builtin.doc.starts_with(INTERNAL),
+            if builtin.doc.starts_with(QUERY) {
+                ListId::ENVIRONMENT
+            } else {
+                list_for(builtin.doc.starts_with(INTERNAL))
+            },
             Position::default(),
         )?;
         let compilation =
@@ -401,7 +408,7 @@ impl System {
                 (_, b"constant", Some(Number::Single(value))) => (token(), Meaning::Constant(value)),
                 _ => panic!("{name} has a line that starts no definition: {}", line.escape_ascii()),
             };
-            self.add_builtin(name, meaning, std::mem::take(&mut internal), position)?;
+            self.add_builtin(name, meaning, list_for(std::mem::take(&mut internal)), position)?;
         }
         Ok(())
     }
@@ -418,6 +425,10 @@ impl System {
     pub fn builtin(&mut self, name: &str) -> Outcome<WordId> {
         let word = self.find_builtin(name.as_bytes()).unwrap_or_else(|| panic!("`{name}` is not built in"));
         self.ready(word)
+    }
+
+    pub fn is_builtin(&self, word: WordId, name: &str) -> bool {
+        *self.dictionary[word].name == *name.as_bytes() && self.builtins.includes(word)
     }
 
     /// Gives a constant from a word set's text its value.

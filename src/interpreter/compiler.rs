@@ -170,6 +170,7 @@ impl System {
         };
         self.compiler.drop_definitions(self.compiler.depth() - 1);
         self.dictionary.set_ops(word, ops);
+        self.sources.note_needed(self.input.source.token);
         self.dictionary[word].uses_return_stack = uses_return_stack;
         self.native.finish(&self.dictionary, &mut self.machine, self.task.returns(), word);
         Ok(owner)

@@ -13,12 +13,14 @@ impl System {
 
     pub(super) fn add_word(&mut self, name: Bytes, meaning: Meaning) -> Outcome<WordId> {
         let word = Word::new(name, meaning, self.current()?, self.input.source.token);
+        self.sources.note_needed(word.position);
         self.dictionary.add(&mut self.machine, word)
     }
 
     /// Parses a name and adds a word that becomes the latest, but cannot be found yet.
     pub fn define_hidden(&mut self, meaning: Meaning) -> Outcome<WordId> {
         let name = match self.compiler.next_name.take() {
+            Some(name) if name.is_empty() => Bytes::EMPTY,
             Some(name) => self.machine.memory.keep(Area::Names, &name)?,
             None => {
                 let name = self.expect_name()?;
@@ -37,11 +39,18 @@ impl System {
         self.reveal(word).map(|()| word)
     }
 
-    /// Makes a word findable, with a warning if it hides another and WARNINGS is on.
+    /// Makes a word findable. If it hides another, it resolves a FORWARD or, while WARNINGS is on, gives a warning.
     pub fn reveal(&mut self, word: WordId) -> Outcome {
         self.dictionary.reveal(word);
         self.publish(word);
-        if self.get(Cell::Warnings) != 0 && self.dictionary.lists.hidden_by(word).is_some() {
+        let Some(hidden) = self.dictionary.lists.hidden_by(word) else { return Ok(()) };
+        if let Meaning::Created { body, action: Some(action) } = self.dictionary[hidden].meaning
+            && self.is_builtin(action, "(forward)")
+        {
+            let xt = self.xt(word);
+            return self.machine.memory.store(body, xt);
+        }
+        if self.get(Cell::Warnings) != 0 {
             let Word { name, position, .. } = self.dictionary[word];
             return self.warn(&format!("`{}` is redefined", super::quote(&name)), position);
         }
@@ -62,7 +71,10 @@ impl System {
 
     /// Aligns HERE, and gives it. The padding is spaces, as in Gforth.
     pub fn align(&mut self) -> Outcome<i64> {
-        self.append(&[b' '; 7][..self.get(Cell::Here).wrapping_neg() as usize & 7])?;
+        let padding = self.get(Cell::Here).wrapping_neg() as usize & 7;
+        if padding != 0 {
+            self.append(&[b' '; 7][..padding])?;
+        }
         Ok(self.get(Cell::Here))
     }
 

@@ -60,6 +60,7 @@ impl System {
         forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
         forth.sources.restore(image)?;
+        forth.sources.keep_all();
         (forth.history, forth.paths, forth.compiler.latest, forth.foreign) = image.value()?;
         Ok(forth)
     }

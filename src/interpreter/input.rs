@@ -35,17 +35,33 @@ pub struct Source {
 }
 
 impl Source {
+    /// Puts the line where SOURCE finds it.
+    #[inline]
+    fn publish_line(&self, memory: &Memory) {
+        memory.set(Cell::LineAddress, self.line.address());
+        memory.set(Cell::LineLength, self.line.len() as i64);
+    }
+
     #[inline]
     fn replace_line(&mut self, memory: &Memory, line: &[u8], position: Position) -> Outcome {
         memory.rewind(Area::Input, self.buffer);
         memory.set(Cell::ToIn, 0);
         (self.line, self.line_position) = (memory.keep(Area::Input, line)?, position);
+        self.publish_line(memory);
         Ok(())
     }
 }
 
 /// Which source, which of its lines, and how far into that.
 pub type Place = [i64; 3];
+
+/// A loop over the source text, such as `[do]` starts.
+#[derive(Clone, Copy)]
+pub struct SourceLoop {
+    pub start: Place,
+    /// The limit and the index.
+    pub count: Option<[i64; 2]>,
+}
 
 /// Makes a block the input, if there is one of that number.
 type BlockReader = fn(&mut System, i64) -> Outcome<bool>;
@@ -57,6 +73,8 @@ pub struct Input {
     pub outer: Vec<Source>,
     /// The files that are being included, each until its id is asked for.
     pub(super) unasked_files: Vec<Option<std::fs::File>>,
+    /// Innermost last. A loop ends with its source.
+    pub loops: Vec<SourceLoop>,
 }
 
 impl Default for Input {
@@ -74,6 +92,7 @@ impl Default for Input {
             },
             outer: Vec::new(),
             unasked_files: Vec::new(),
+            loops: Vec::new(),
             enter_block: None,
         }
     }
@@ -110,6 +129,7 @@ impl System {
         action: impl FnOnce(&mut System) -> Outcome<T>,
     ) -> Outcome<T> {
         let (buffer, definitions) = (self.machine.memory.used(Area::Input), self.compiler.depth());
+        let loops = self.input.loops.len();
         let saved = [Cell::ToIn, Cell::Block].map(|cell| (cell, self.get(cell)));
         let source = Source {
             kind,
@@ -122,11 +142,14 @@ impl System {
         };
         self.input.outer.push(std::mem::replace(&mut self.input.source, source));
         saved.iter().for_each(|&(cell, _)| self.set(cell, 0));
+        self.input.source.publish_line(&self.machine.memory);
         let outcome = action(self).map_err(|throw| self.report(throw));
         if outcome.is_err() {
             self.abandon_definitions(definitions);
         }
         self.input.source = self.input.outer.pop().expect("it was pushed above");
+        self.input.loops.truncate(loops);
+        self.input.source.publish_line(&self.machine.memory);
         saved.iter().for_each(|&(cell, value)| self.set(cell, value));
         self.machine.memory.rewind(Area::Input, buffer);
         outcome
@@ -164,10 +187,23 @@ impl System {
             SourceKind::User => {
                 let Some(line) = self.read_source_line()? else { return Ok(false) };
                 let (line, number) = (skip_byte_order_mark(&line), self.console.lines_read);
-                let position = self.sources.add_line(Path::new("<stdin>"), line, number);
+                let path = Path::new("<stdin>");
+                if !self.compiler.is_open() {
+                    self.sources.trim_stream(path, self.newest_outer_position());
+                }
+                let position = self.sources.add_line(path, line, number);
                 self.set_line(line, position).map(|()| true)
             }
         }
+    }
+
+    /// A position in the newest text that a source around this one is reading.
+    fn newest_outer_position(&self) -> Position {
+        let positions = self.input.outer.iter().map(|source| match source.kind {
+            SourceKind::File { file, .. } => self.sources.position(file, 0),
+            _ => source.line_position,
+        });
+        positions.max().unwrap_or_default()
     }
 
     /// Makes a copy of `line` the input.
@@ -192,7 +228,8 @@ impl System {
                 [self.sources.position(file, 0).0.into(), line as i64, offset]
             }
             SourceKind::Block => [-1, self.get(Cell::Block), offset],
-            _ => [source.line.address(), source.line_position.0.into(), offset],
+            SourceKind::User => [source.line.address(), self.sources.stream_line() as i64, offset],
+            SourceKind::Text => [source.line.address(), 0, offset],
         }
     }
 
@@ -249,9 +286,17 @@ impl System {
     /// The next name, which is empty at the end of the line.
     #[inline]
     pub fn parse_name(&mut self) -> Bytes {
-        let area = self.parse_area();
-        let skipped = area.iter().take_while(|&&byte| is_blank(byte)).count();
-        self.consume(skipped, area[skipped..].iter().take_while(|&&byte| !is_blank(byte)).count())
+        let line = self.input.source.line;
+        let (bytes, mut start) = (&*line, (self.get(Cell::ToIn) as usize).min(line.len()));
+        while start < bytes.len() && is_blank(bytes[start]) {
+            start += 1;
+        }
+        let mut end = start;
+        while end < bytes.len() && !is_blank(bytes[end]) {
+            end += 1;
+        }
+        self.set(Cell::ToIn, (end + 1).min(bytes.len()) as i64);
+        line.part(start..end)
     }
 
     /// The next name, which must be on this line.

@@ -79,6 +79,8 @@ impl System {
         let name = self.definition()?.locals.name(local.index).to_vec();
         let name = self.keep_text(&name)?;
         let word = self.add_word(name, Meaning::Created { body: local.to_cell(), action: Some(action) })?;
+        // Programs peek at the body of whatever FIND gives, and this one is no address.
+        self.set_body(word, 0)?;
         let entry = &mut self.dictionary[word];
         (entry.immediate, entry.compile_only, entry.optimizer) = (true, true, Some(optimizer));
         self.declared(local).into_iter().for_each(|declared| declared.word = Some(word));

@@ -2,7 +2,7 @@
 
 use super::System;
 use crate::dictionary::{ListId, Meaning, Word};
-use crate::ir::WordId;
+use crate::ir::{Position, WordId};
 use crate::runtime::{Area, Cell, Outcome, Throw};
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,7 @@ struct Mark {
     here: i64,
     names: usize,
     included: usize,
+    needed_source: Position,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -73,6 +74,7 @@ impl System {
             here: self.get(Cell::Here),
             names: self.machine.memory.used(Area::Names),
             included: self.history.included.len(),
+            needed_source: self.sources.needed,
         };
         self.history.marks.push(mark);
         Ok(self.history.marks.len() - 1)
@@ -85,6 +87,7 @@ impl System {
         self.remove_lists(mark.lists)?;
         self.compiler.latest = mark.latest;
         self.set(Cell::Here, mark.here);
+        self.sources.needed = mark.needed_source;
         self.machine.memory.rewind(Area::Names, mark.names);
         if self.history.included.len() > mark.included {
             self.history.included.retain(|_, earlier| *earlier < mark.included);

@@ -11,6 +11,7 @@ mod extensions;
 mod foreign;
 mod image;
 mod input;
+mod invisible;
 mod locals;
 mod lookup;
 mod marker;
@@ -37,7 +38,7 @@ pub use console::Console;
 pub use control::Control;
 pub use extensions::{Extension, Plain};
 pub use foreign::{CLink, DeclaredType, Foreign, RustClosure, TypeNames};
-pub use input::{Input, Place, Source, SourceKind, is_blank};
+pub use input::{Input, Place, Source, SourceKind, SourceLoop, is_blank};
 pub use lookup::Named;
 pub use mode::Mode;
 pub use order::LONGEST_ORDER;
@@ -93,6 +94,7 @@ impl System {
     ) -> std::io::Result<System> {
         let mut forth = System::without_words(sizes, settings)?;
         forth.install(word_sets).expect("the built-in words fit an empty dictionary");
+        forth.sources.keep_all();
         Ok(forth)
     }
 

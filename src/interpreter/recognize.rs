@@ -9,7 +9,6 @@ use super::lookup::Named;
 use super::syntax::{self, DEFAULT_RECOGNIZERS};
 use super::translate::Translation;
 use crate::dictionary::{Meaning, Word};
-use crate::ir::WordId;
 use crate::runtime::{Bytes, Cell, Outcome, Throw};
 use crate::table::Prim;
 
@@ -121,17 +120,14 @@ impl System {
         let Some(word) = self.dictionary.word_at(xt).map(|name| self.dictionary.resolve(name)) else {
             return Kind::Other;
         };
-        let is_builtin = |word: WordId, name: &str| {
-            *self.dictionary[word].name == *name.as_bytes() && self.builtins.includes(word)
-        };
         match self.dictionary[word].meaning {
             Meaning::Host(..) => {
-                let found = DEFAULT_RECOGNIZERS.iter().find(|(name, _)| is_builtin(word, name));
+                let found = DEFAULT_RECOGNIZERS.iter().find(|(name, _)| self.is_builtin(word, name));
                 found.map_or(Kind::Other, |&(_, recognizer)| Kind::BuiltIn(recognizer))
             }
             Meaning::Created { body, action: Some(action) } => match self.dictionary[action] {
                 Word { meaning: Meaning::Primitive(Prim::PERFORM), .. } => Kind::Deferred(body),
-                _ if is_builtin(action, "(rec-sequence)") => Kind::Sequence(body),
+                _ if self.is_builtin(action, "(rec-sequence)") => Kind::Sequence(body),
                 _ => Kind::Other,
             },
             _ => Kind::Other,

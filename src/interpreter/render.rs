@@ -1,6 +1,7 @@
 //! Shows an error report with its source line.
 
 use super::input::is_blank;
+use super::invisible::{self, is_invisible};
 use super::{Report, System};
 use crate::ir::Position;
 use crate::runtime::{Outcome, Throw};
@@ -28,19 +29,20 @@ impl System {
 
     /// The defined name that is closest to one that is not.
     fn nearest_name(&self, unknown: &str) -> Option<String> {
-        let (lists, unknown) = (&self.dictionary.lists, unknown.to_lowercase());
+        let as_seen = |name: &str| name.replace(is_invisible, "").to_lowercase();
+        let (lists, unknown) = (&self.dictionary.lists, as_seen(unknown));
         let names = lists
             .order
             .iter()
             .rev()
             .flat_map(|&list| lists.words(list))
             .map(|word| self.dictionary[word].display_name());
-        let similar = names.filter(|name| name.len().abs_diff(unknown.len()) <= 2);
+        let similar = names.filter(|name| name.len().abs_diff(unknown.len()) <= 2 || !name.is_ascii());
         let shared_start = |name: &str| name.bytes().zip(unknown.bytes()).take_while(|(a, b)| a == b).count();
         let remoteness =
             |name: &str| (strsim::osa_distance(&unknown, name), std::cmp::Reverse(shared_start(name)));
         let ((distance, _), name) =
-            similar.map(|name| (remoteness(&name.to_lowercase()), name)).min_by_key(|entry| entry.0)?;
+            similar.map(|name| (remoteness(&as_seen(&name)), name)).min_by_key(|entry| entry.0)?;
         (distance <= (unknown.len() / 3).clamp(1, 2) && distance < unknown.len()).then(|| name.into_owned())
     }
 
@@ -80,7 +82,9 @@ impl System {
         let notes =
             evaluating.chain(self.backtrace(report)).chain(includes).map(|note| Level::NOTE.message(note));
         let nearest = report.unknown.as_deref().and_then(|unknown| self.nearest_name(unknown));
-        let help = nearest.map(|name| Level::HELP.message(format!("did you mean `{name}`?")));
+        let help = nearest.map(|name| {
+            Level::HELP.message(format!("did you mean `{name}`{}?", invisible::remark(name.as_bytes())))
+        });
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(notes.chain(help))])
     }

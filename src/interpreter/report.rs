@@ -1,5 +1,6 @@
 //! Notes where an error arose while that is still known; CATCH may yet make it moot.
 
+use super::invisible;
 use super::{SourceKind, System};
 use crate::ir::Position;
 use crate::native::Frame;
@@ -87,7 +88,8 @@ impl System {
     #[cold]
     pub fn undefined(&mut self, name: Bytes) -> Throw {
         self.blame(name);
-        let throw = self.fail(Throw::UNDEFINED, format!("undefined word `{}`", quote(&name)));
+        let throw = self
+            .fail(Throw::UNDEFINED, format!("undefined word `{}`{}", quote(&name), invisible::remark(&name)));
         self.errors.last.unknown = Some(quote(&name));
         throw
     }

@@ -70,8 +70,16 @@ pub(super) struct Locals {
     names: Vec<u8>,
     /// The newest visible local of each name.
     by_name: HashTable<u32>,
+    /// The [`signature`] of every local, which rules out most other names at once.
+    signatures: u64,
     scope: Scope,
     pub frame_bytes: i64,
+}
+
+/// One bit, from a name's length and its first letter in either case.
+#[inline]
+fn signature(name: &[u8]) -> u64 {
+    1 << ((usize::from(name.first().map_or(0, |first| first & 31)) + 7 * name.len()) % 64)
 }
 
 impl Locals {
@@ -86,7 +94,9 @@ impl Locals {
 
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<u32> {
-        self.scope?;
+        if self.signatures == 0 || self.signatures & signature(name) == 0 {
+            return None;
+        }
         self.by_name.find(hash_name(name), |&index| self.name(index).eq_ignore_ascii_case(name)).copied()
     }
 
@@ -101,6 +111,7 @@ impl Locals {
         }
         let (hidden, start) = (self.find(name), self.names.len() as u32);
         self.names.extend(name);
+        self.signatures |= signature(name);
         self.declared.push(Declared {
             local,
             word: None,

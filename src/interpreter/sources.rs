@@ -24,7 +24,18 @@ struct File {
 pub struct Sources {
     files: Vec<File>,
     by_path: std::collections::HashMap<PathBuf, FileId, foldhash::fast::FixedState>,
+    /// No definition has a position beyond this one.
+    pub(super) needed: Position,
+    /// The number of the newest line of a stream.
+    stream_line: usize,
+    /// What has been kept of streams since their unneeded lines were last dropped.
+    stream_bytes: usize,
 }
+
+/// The lines of a stream that define nothing are dropped after this many bytes.
+const STREAM_BYTES: usize = 4 << 10;
+/// A comment may describe the definition that follows it, so it stays for longer.
+const COMMENT_BYTES: usize = 64 << 10;
 
 /// A position as people name it. Lines and columns count from one.
 pub struct Location<'a> {
@@ -64,6 +75,10 @@ impl Sources {
         if let Some(&id) = self.by_path.get(path).filter(same) {
             return id;
         }
+        self.add_new(path, text, first_line)
+    }
+
+    fn add_new(&mut self, path: &Path, text: Cow<'static, [u8]>, first_line: usize) -> FileId {
         // Beyond 4 GiB of source, positions are no longer told apart.
         let start = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
         let id = FileId(self.files.len() as u32);
@@ -100,11 +115,54 @@ impl Sources {
         }
     }
 
+    /// Notes that a definition refers to a position, whose text must then stay.
+    #[inline]
+    pub(super) fn note_needed(&mut self, position: Position) {
+        self.needed = self.needed.max(position);
+    }
+
+    /// Says that everything so far is needed.
+    pub(super) fn keep_all(&mut self) {
+        self.needed = self
+            .files
+            .last()
+            .map_or(Position::default(), |last| Position(last.start.saturating_add(last.text.len() as u32)));
+    }
+
+    pub(super) fn stream_line(&self) -> usize {
+        self.stream_line
+    }
+
+    /// Now and then drops what comes after the line of a stream, or the file, that is needed or `in_use`.
+    pub(super) fn trim_stream(&mut self, path: &Path, in_use: Position) {
+        if self.stream_bytes < STREAM_BYTES {
+            return;
+        }
+        let text = self.files.last().map_or(&[][..], |last| last.text.trim_ascii_end());
+        let last_line = &text[memchr::memrchr(b'\n', text).map_or(0, |end| end + 1)..];
+        if last_line.starts_with(b"\\ ") && self.stream_bytes < COMMENT_BYTES {
+            return;
+        }
+        let Some((FileId(index), offset)) = self.find(self.needed.max(in_use)) else { return };
+        self.truncate(index as usize + 1, Position::default());
+        let file = &mut self.files[index as usize];
+        if file.path == path {
+            let (_, end) = line_at(&file.text, offset);
+            file.text.to_mut().truncate(end);
+            file.text.to_mut().shrink_to_fit();
+            file.counted.take();
+        }
+        (self.stream_line, self.stream_bytes) = (0, 0);
+    }
+
     /// Keeps one more line of a stream, and gives its position.
     pub fn add_line(&mut self, path: &Path, line: &[u8], line_number: usize) -> Position {
-        if self.files.last().is_none_or(|last| last.path != path) {
-            self.add(path, Cow::Owned(Vec::new()), line_number);
+        let follows = self.stream_line != 0 && line_number == self.stream_line + 1;
+        if !follows || self.files.last().is_none_or(|last| last.path != path) {
+            self.add_new(path, Cow::Owned(Vec::new()), line_number);
         }
+        self.stream_line = line_number;
+        self.stream_bytes += line.len() + 1;
         let id = FileId(self.files.len() as u32 - 1);
         let position = self.position(id, self.text(id).len());
         self.files[id.0 as usize].text.to_mut().extend(line.iter().chain(b"\n"));

@@ -58,6 +58,9 @@ const GUARD: usize = 1 << 20;
 pub enum Cell {
     State,
     ToIn,
+    /// With the next, a copy of what SOURCE gives, as `2@` fetches it.
+    LineLength,
+    LineAddress,
     Here,
     DataEnd,
     Block,

@@ -89,6 +89,6 @@ here - throw
 \ Environment queries
 t{ s" MAX-N" environment? -> -1 1 rshift true }t
 t{ s" floating-ext" environment? s" X:deferred" environment? -> true true true }t
-t{ s" gforth" environment? s" pathforth" environment? nip nip -> false true }t
+t{ s" pathforth" environment? nip nip -> true }t
 environment-wordlist set-current  42 constant answer  definitions
 t{ s" answer" environment? -> 42 true }t

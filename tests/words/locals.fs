@@ -56,6 +56,7 @@ t{ : seen {: shadowed :} by-find shadowed by-name SHADOWED by-tick shadowed by-r
 t{ : tested {: unique :} [defined] unique literal [undefined] unique literal ; 0 tested [defined] unique -> true false false }t
 t{ : token {: f: Ratio :} [ s" ratio" find-name dup s" ratio" find-name = ] 2literal ; 0e token nip -> true }t
 t{ 0e token drop name>string s" Ratio" str=  0e token drop catch -> true -14 }t
+t{ 0e token drop >body @  marker peeked ' peeked >body @ -> 0 0 }t
 t{ : listed {: shadowed :} [ s" shadowed" forth-wordlist search-wordlist drop compile, ] ; 7 listed -> 100 }t
 t{ s" : early {: shadowed :} [ shadowed ] ;" ' evaluate catch nip nip -> -14 }t
 t{ s" : late {: a :} ]] ->a [[ ;" ' evaluate catch nip nip -> -14 }t

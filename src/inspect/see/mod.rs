@@ -43,17 +43,26 @@ pub fn render(forth: &System, word: WordId) -> String {
         Meaning::Created { action: None, .. } => format!("create {name} {effect}"),
         Meaning::Created { body, action: Some(action) } => {
             let cell = |index: i64| forth.machine.memory.fetch(body.wrapping_add(8 * index)).unwrap_or(0);
+            let is_constant = entry.optimizer.is_some_and(|optimizer| forth.builtins.includes(optimizer));
             let action_name = forth.dictionary[action].display_name();
             match (&*action_name, entry.to.is_some(), forth.builtins.includes(action)) {
                 ("@", true, true) => format!("{} value {name} {effect}", cell(0)),
                 ("2@", true, true) => format!("{} {} 2value {name} {effect}", cell(1), cell(0)),
                 ("f@", true, true) => format!("{:e} fvalue {name} {effect}", f64::from_bits(cell(0) as u64)),
+                ("2@", false, true) if is_constant => {
+                    format!("{} {} 2constant {name} {effect}", cell(1), cell(0))
+                }
+                ("f@", false, true) if is_constant => {
+                    format!("{:e} fconstant {name} {effect}", f64::from_bits(cell(0) as u64))
+                }
+                ("(forward)", _, true) => format!("forward {name}"),
                 ("+", _, true) => format!("{body} 0 +field {name} drop {effect}"),
                 ("(marker)", _, true) => format!("marker {name}"),
                 ("perform", true, true) => {
                     let target =
                         forth.dictionary.word_at(cell(0)).map(|target| (target, &forth.dictionary[target]));
                     let closure = forth.dictionary.closure_at(&forth.machine, cell(0));
+                    let closure = closure.filter(|closure| !forth.is_builtin(closure.action, "(unset)"));
                     let setting = match target {
                         Some((_, target)) if !target.name.is_empty() => {
                             format!("' {} is {name}", target.display_name())

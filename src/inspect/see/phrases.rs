@@ -94,8 +94,11 @@ impl<'a> Names<'a> {
         let mut names = source::names(after).map(|(_, name)| lossy(name));
         let name = names.next()?;
         let is_local = |op: &Op| op.prim.name.contains("local");
-        let is_macro =
-            || self.forth.dictionary.find(name.as_bytes()).is_some_and(|word| self.forth.compilation(word).1);
+        // A local may have the name of a word that compiles, but compiles nothing else.
+        let is_macro = || {
+            let word = self.forth.dictionary.find(name.as_bytes());
+            word.is_some_and(|word| self.forth.compilation(word).1) && !own.iter().all(is_local)
+        };
         let is_number = |name: &[u8]| number::integer(name, 10).is_some();
         let written = match &*name.to_lowercase() {
             opener @ ("{" | "{:" | "locals|") if own.iter().any(is_local) => {

@@ -2,7 +2,7 @@
 
 use crate::forth::source;
 use crate::interpreter::builtin::{WordSet, cells, word};
-use crate::interpreter::{Extension, Place, System};
+use crate::interpreter::{SourceLoop, System};
 use crate::runtime::{Bytes, Outcome, Throw};
 
 /// The words that open a structure, the one in its middle, and those that close it.
@@ -12,22 +12,7 @@ const CONDITIONAL: Brackets = Brackets(&["[if]", "[ifdef]", "[ifundef]"], "[else
 const COUNTED: Brackets = Brackets(&["[do]", "[?do]", "[for]"], "", &["[loop]", "[+loop]", "[next]"]);
 const INDEFINITE: Brackets = Brackets(&["[begin]"], "", &["[repeat]", "[until]", "[again]"]);
 
-#[derive(Clone, Copy)]
-struct Loop {
-    start: Place,
-    /// The limit and the index.
-    count: Option<[i64; 2]>,
-}
-
-#[derive(Default)]
-struct Loops(Vec<Loop>);
-
-impl Extension for Loops {
-    /// A loop ends with its file.
-    fn save(&self) -> std::io::Result<Vec<u8>> {
-        Ok(Vec::new())
-    }
-}
+const DEEPEST_LOOP: usize = 1 << 16;
 
 pub static WORDS: WordSet = WordSet {
     name: "Interpreter directives",
@@ -82,38 +67,44 @@ pub static WORDS: WordSet = WordSet {
             cells(1, 0),
             "Add n to the index, and go back to [DO] unless it crosses the limit.",
             |forth| {
-                let (step, Loop { start, count }) = (forth.pop()?, close(forth)?);
+                let (step, SourceLoop { start, count }) = (forth.pop()?, close(forth)?);
                 let [limit, index] = count.ok_or(Throw::UNSTRUCTURED)?;
                 match (index.wrapping_sub(limit) ^ i64::MIN).checked_add(step) {
-                    Some(_) => repeat(forth, Loop { start, count: Some([limit, index.wrapping_add(step)]) }),
+                    Some(_) => {
+                        repeat(forth, SourceLoop { start, count: Some([limit, index.wrapping_add(step)]) })
+                    }
                     None => Ok(()),
                 }
             },
         )
         .immediate(),
         word("int-[i]", "( -- n )", cells(0, 1), "The index of the innermost [DO] loop.", |forth| {
-            let count = forth.state::<Loops>().0.iter().rev().find_map(|each| each.count);
+            let count = forth.input.loops.iter().rev().find_map(|each| each.count);
             forth.push(count.ok_or(Throw::UNSTRUCTURED)?[1])
         }),
     ],
 };
 
 fn open(forth: &mut System, count: Option<[i64; 2]>) -> Outcome {
+    if forth.input.loops.len() == DEEPEST_LOOP {
+        return Err(forth
+            .fail(Throw::UNSTRUCTURED, format!("more than {DEEPEST_LOOP} loops over the source are open")));
+    }
     let start = forth.place_in_input();
-    forth.state::<Loops>().0.push(Loop { start, count });
+    forth.input.loops.push(SourceLoop { start, count });
     Ok(())
 }
 
-fn close(forth: &mut System) -> Outcome<Loop> {
-    let innermost = forth.state::<Loops>().0.pop();
+fn close(forth: &mut System) -> Outcome<SourceLoop> {
+    let innermost = forth.input.loops.pop();
     innermost.ok_or_else(|| forth.fail(Throw::UNSTRUCTURED, "there is no [BEGIN] or [DO] for this to close"))
 }
 
-fn repeat(forth: &mut System, again: Loop) -> Outcome {
+fn repeat(forth: &mut System, again: SourceLoop) -> Outcome {
     if !forth.return_to_place(again.start)? {
         return Err(forth.fail(Throw::UNSTRUCTURED, "the start of this loop can no longer be read"));
     }
-    forth.state::<Loops>().0.push(again);
+    forth.input.loops.push(again);
     Ok(())
 }
 

@@ -57,7 +57,10 @@ pub static WORDS: WordSet = WordSet {
             "Internal: what compiles the word for a local.",
             |forth| {
                 let word = forth.pop_xt()?;
-                forth.translate_local(LocalId::from_cell(forth.body(word)?), Mode::Compiling)
+                forth.translate_local(
+                    LocalId::from_cell(forth.dictionary.call(word).0.argument),
+                    Mode::Compiling,
+                )
             },
         ),
         structure("scope", "( C: -- scope )", "Start a part whose locals ENDSCOPE hides.", |forth| {

@@ -6,3 +6,6 @@
 
 \ Internal: the parameters of MEM-DO.
 : (downward) ( addr u stride -- limit start step ) negate >r over + r@ + r> ;
+
+\ The limit of the innermost counted loop, less its index.
+: delta-i ( -- n ) ( R: limit index -- limit index ) ]] i' i - [[ ; immediate compile-only

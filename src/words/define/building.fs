@@ -22,6 +22,12 @@
 \ Start the code that the latest word runs when it is met while compiling.
 : compsem: ( -- ) latestnt ['] (compsem) (:then) ;
 
+\ Internal: what the end of INTSEM: does.
+: (intsem) ( xt nt -- ) dup name>string nextname name>interpret interpret/compile: ;
+
+\ Start the code that the latest word runs when it is interpreted; while compiling it runs its present code.
+: intsem: ( -- ) latestnt ['] (intsem) (:then) ;
+
 \ Start a word by giving the code that compiles it.
 : inline: ( "name" -- inline-sys ) (name) save-mem :noname ;
 

@@ -96,14 +96,30 @@ pub static WORDS: WordSet = WordSet {
         ),
         word("body>", "( addr -- xt )", cells(1, 1), "The word whose data is at an address.", |forth| {
             let body = forth.pop()?;
-            let mut words = (0..forth.dictionary.count() as u32).rev().map(WordId);
-            let word = words.find(|&word| body != 0 && forth.body(word) == Ok(body));
-            let word = word
+            let word = forth
+                .dictionary
+                .word_with_body(&forth.machine, body)
                 .ok_or_else(|| forth.fail(Throw::NOT_CREATED, format!("{body} is not the body of a word")))?;
             forth.push_xt(word)
         }),
+        word("reveal!", "( nt wid -- )", cells(2, 0), "Make a word findable in a list.", reveal_in),
+        word("in-colon-def?", "( -- flag )", cells(0, 1), "Whether a definition is open.", |forth| {
+            forth.push_flag(forth.compiler.is_open())
+        }),
     ],
 };
+
+/// A word that is in a list already gets a synonym.
+fn reveal_in(forth: &mut System) -> Outcome {
+    let (list, mut word) = (forth.pop_list()?, forth.pop_xt()?);
+    if forth.dictionary.lists.is_revealed(word) {
+        let Word { name, immediate, .. } = forth.dictionary[word];
+        word = forth.add_nameless(Meaning::Synonym(forth.dictionary.resolve(word)))?;
+        (forth.dictionary[word].name, forth.dictionary[word].immediate) = (name, immediate);
+    }
+    forth.dictionary[word].list = list;
+    forth.reveal(word)
+}
 
 fn attach(forth: &mut System, slot: fn(&mut Word) -> &mut Option<WordId>) -> Outcome {
     let action = forth.pop_xt()?;

@@ -109,7 +109,8 @@ pub static WORDS: WordSet = WordSet {
             "Define a word that removes itself and all later words.",
             |forth| {
                 let (mark, action) = (forth.mark()?, forth.builtin("(marker)")?);
-                forth.define(Meaning::Created { body: mark as i64, action: Some(action) }).map(drop)
+                let marker = forth.define(Meaning::Created { body: mark as i64, action: Some(action) })?;
+                forth.set_body(marker, 0)
             },
         ),
         word("(marker)", "( number -- )", cells(1, 0), "Internal: what a marker runs.", |forth| {

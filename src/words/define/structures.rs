@@ -8,7 +8,7 @@ use crate::runtime::Throw;
 
 pub static WORDS: WordSet = WordSet {
     name: "Structures",
-    sources: &[source!("structures.fs")],
+    sources: &[source!("structures.fs"), source!("value_fields.fs")],
     prepare: None,
     words: &[
         word(

@@ -36,3 +36,19 @@
 
 \ Compile code that gives a deferred word back the action it has now.
 : preserve ( "name" -- ) ' dup defer@ lit, lit, postpone defer! ; immediate compile-only
+
+\ Run xt3 while the deferred word xt2 runs xt1.
+: wrap-xt ( i*x xt1 xt2 xt3 -- j*x ) over dup defer@ swap 2>r -rot defer! catch 2r> defer! throw ;
+
+\ Internal: what a word that FORWARD made runs.
+: (forward) ( i*x addr -- j*x ) perform ;
+
+\ Internal: print a word's name if FORWARD made it, and nothing has taken its place in its list.
+: (.unresolved) ( wid nt -- wid )
+    dup >does-code ['] (forward) = if 2dup name>string rot find-name-in over = if dup id. then then drop ;
+
+\ Internal: the same for each word of a list.
+: (.unresolved-in) ( wid -- ) dup ['] (.unresolved) map-wordlist drop ;
+
+\ Print the names that FORWARD has promised, and that have no definition yet.
+: .unresolved ( -- ) ['] (.unresolved-in) map-vocs ;

@@ -4,7 +4,8 @@ use crate::dictionary::Meaning;
 use crate::forth::source;
 use crate::interpreter::builtin::{Builtin, Function, VARIES, WordSet, cells, word};
 use crate::interpreter::{Executable, Mode, Named, Operation, System};
-use crate::runtime::{Outcome, Throw};
+use crate::ir::WordId;
+use crate::runtime::{Area, CLOSURE_BYTES, Outcome, SharedRoutine, Throw};
 
 pub static WORDS: WordSet = WordSet {
     name: "Values and deferred words",
@@ -28,10 +29,20 @@ pub static WORDS: WordSet = WordSet {
             "Define a word that runs whatever IS gives it.",
             |forth| {
                 define_value(forth, "perform", "!", &[0; 8])?;
-                let (word, action) = (forth.latest()?, Some(forth.builtin("(unset)")?));
-                let unset =
-                    forth.add_nameless(Meaning::Created { body: forth.dictionary.header(word), action })?;
-                forth.machine.memory.store(forth.body(word)?, forth.dictionary.header(unset))
+                let word = forth.latest()?;
+                unset(forth, word)
+            },
+        ),
+        word(
+            "forward",
+            "( \"name\" -- )",
+            cells(0, 0),
+            "Define a word that runs the next definition of its name in its list.",
+            |forth| {
+                let (body, action) =
+                    (forth.machine.memory.take_aligned(Area::Names, 8)?, forth.builtin("(forward)")?);
+                let word = forth.define(Meaning::Created { body, action: Some(action) })?;
+                unset(forth, word)
             },
         ),
         word("(unset)", "( xt -- )", cells(1, 0), "Internal: what a new DEFER runs.", |forth| {
@@ -65,6 +76,9 @@ pub static WORDS: WordSet = WordSet {
         word("(defer!)", "( i*x xt2 xt1 -- )", VARIES, "Internal: DEFER! by a word's TO method.", |forth| {
             through_xt(forth, Operation::Is)
         }),
+        word(">addr", "( i*x xt -- addr )", VARIES, "As ADDR, for the xt of a value.", |forth| {
+            through_xt(forth, Operation::Address)
+        }),
         word(
             "n/a",
             "( -- )",
@@ -92,6 +106,16 @@ pub static WORDS: WordSet = WordSet {
         ),
     ],
 };
+
+/// Gives a deferred word the action that throws, with its name.
+fn unset(forth: &mut System, word: WordId) -> Outcome {
+    let action = forth.builtin("(unset)").map(|action| forth.xt(action))?;
+    let closure =
+        [forth.machine.shared_routine(SharedRoutine::Closure), forth.dictionary.header(word), action];
+    let xt = forth.machine.memory.take_aligned(Area::Names, CLOSURE_BYTES)?;
+    forth.machine.memory.write(xt, bytemuck::bytes_of(&closure))?;
+    forth.machine.memory.store(forth.body(word)?, xt)
+}
 
 const fn compiler(run: Function) -> Builtin {
     word("", "( C: \"name\" -- )", VARIES, "", run)

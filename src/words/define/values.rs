@@ -4,7 +4,7 @@ use super::to::define_value;
 use crate::dictionary::Meaning;
 use crate::interpreter::System;
 use crate::interpreter::builtin::{WordSet, cells, cells_and_floats, word};
-use crate::ir::{Op, WordId};
+use crate::ir::WordId;
 use crate::runtime::Outcome;
 use crate::table::Prim;
 
@@ -20,7 +20,7 @@ pub static WORDS: WordSet = WordSet {
             "Define a word that gives a pair.",
             |forth| {
                 let pair = forth.pop_all::<2>()?;
-                define_literals(forth, Prim::LIT, &pair)
+                define_wide_constant(forth, "2@", "(2constant,)", &[pair[1], pair[0]])
             },
         ),
         word(
@@ -30,7 +30,7 @@ pub static WORDS: WordSet = WordSet {
             "Define a word that gives a float.",
             |forth| {
                 let bits = forth.pop_float()?.to_bits();
-                define_literals(forth, Prim::FLOAT_LIT, &[bits as i64])
+                define_wide_constant(forth, "f@", "(fconstant,)", &[bits as i64])
             },
         ),
         word(
@@ -53,14 +53,26 @@ pub static WORDS: WordSet = WordSet {
                 define_value(forth, "f@", "f!", &value.to_le_bytes())
             },
         ),
+        word("(2constant,)", "( xt -- )", cells(1, 0), "Internal: compile a 2CONSTANT.", |forth| {
+            compile_content(forth, Prim::LIT, 2)
+        }),
+        word("(fconstant,)", "( xt -- )", cells(1, 0), "Internal: compile an FCONSTANT.", |forth| {
+            compile_content(forth, Prim::FLOAT_LIT, 1)
+        }),
     ],
 };
 
-/// Defines a word that pushes `values` by `literal`. Its body holds a copy, the top one first.
-fn define_literals(forth: &mut System, literal: Prim, values: &[i64]) -> Outcome {
-    let ops = values.iter().map(|&value| Op::new(literal, value)).chain([Op::new(Prim::EXIT, 0)]);
-    let position = forth.input.source.token;
-    define_with_copy(forth, Meaning::Colon(ops.map(|op| op.at(position)).collect()), values).map(drop)
+/// Defines a word that fetches its content when it runs, and compiles that as literals.
+fn define_wide_constant(forth: &mut System, fetch: &str, optimizer: &str, content: &[i64]) -> Outcome {
+    let (fetch, optimizer) = (forth.builtin(fetch)?, forth.builtin(optimizer)?);
+    let word = forth.create(Some(fetch))?;
+    forth.dictionary[word].optimizer = Some(optimizer);
+    forth.append(bytemuck::cast_slice(content))
+}
+
+fn compile_content(forth: &mut System, literal: Prim, cells: i64) -> Outcome {
+    let body = forth.pop_xt().and_then(|word| forth.body(word))?;
+    (0..cells).rev().try_for_each(|cell| forth.compile(literal, forth.machine.memory.fetch(body + 8 * cell)?))
 }
 
 /// Defines a word whose meaning holds `values`, with a copy where >BODY finds it, as in Gforth.

@@ -91,3 +91,12 @@
 
 \ Compile code that does what COMP' gave.
 : postpone, ( x xt -- ) dup ['] execute = if drop else swap lit, then compile, ;
+
+\ Whether a word is marked for removal; none is.
+: obsolete? ( nt -- flag ) drop false ;
+
+\ Internal: what LAST gives the address of.
+variable (last)
+
+\ The address of a cell that holds what LATEST gives.
+: last ( -- addr ) latest (last) tuck ! ;

@@ -4,7 +4,10 @@
 \ Make the few words that ONLY leaves the ones that are searched first.
 0 constant root ( -- )
 
-\ Make the program's own answers to ENVIRONMENT? the words that are searched first.
+\ Make the word list for a program's editor, which starts empty, the one that is searched first.
+0 constant editor ( -- )
+
+\ Make the answers to ENVIRONMENT? the words that are searched first.
 0 constant environment ( -- )
 
 \ The list of the built-in words.
@@ -96,3 +99,20 @@
 
 \ Run a defining word so that its definition goes into a vocabulary.
 : in ( i*x "vocabulary" "defining-word" -- j*x ) ' >wordlist in-wordlist ;
+
+\ Run xt ( wid -- ) on each word list.
+: map-vocs ( i*x xt -- j*x ) 0 begin dup (nth-list) ?dup while -rot 2dup 2>r drop execute 2r> 1+ repeat 2drop ;
+
+\ Internal: add a word to a stack if its name has a text in it.
+: (matching) ( stack addr u nt -- stack addr u )
+    dup >r name>string 2over search nip nip if r@ fourth >stack then rdrop ;
+
+\ List the words of the list that is searched first, oldest first; with a text, those that have it in their names.
+: mwords ( "text" -- )
+    {: | w^ found :} found parse-name context @ ['] (matching) map-wordlist drop 2drop
+    begin found stack> ?dup while id. repeat  found $free ;
+
+\ Look up a name in the search order: the xt and 1 if immediate, else -1; or only 0.
+: sfind ( addr u -- 0 | xt n )
+    find-name dup 0= ?exit  dup name>compile ['] execute = 2* invert >r
+    state @ if nip else drop name>interpret then r> ;

@@ -59,6 +59,21 @@ pub static WORDS: WordSet = WordSet {
             },
         ),
         word(
+            "(nth-list)",
+            "( u -- wid | 0 )",
+            cells(1, 1),
+            "Internal: the word lists that programs see, oldest first.",
+            |forth| {
+                let number = forth.pop()? as u32;
+                let list = ListId(number.saturating_add((number >= ListId::INTERNAL.0).into()));
+                if (list.0 as usize) < forth.dictionary.lists.count() {
+                    forth.push_list(list)
+                } else {
+                    forth.push(0)
+                }
+            },
+        ),
+        word(
             "(not-a-wid)",
             "( x -- )",
             cells(1, 0),
@@ -142,9 +157,12 @@ pub static WORDS: WordSet = WordSet {
 
 fn prepare(forth: &mut System) -> Outcome {
     let action = forth.builtin("(vocabulary)")?;
-    for (name, list) in
-        [("forth", ListId::FORTH), ("root", ListId::ROOT), ("environment", ListId::ENVIRONMENT)]
-    {
+    for (name, list) in [
+        ("forth", ListId::FORTH),
+        ("root", ListId::ROOT),
+        ("environment", ListId::ENVIRONMENT),
+        ("editor", ListId::EDITOR),
+    ] {
         let (word, body) = (forth.builtin(name)?, forth.dictionary.lists.wid(list));
         forth.make_child(word, body, action)?;
     }

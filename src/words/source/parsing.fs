@@ -1,3 +1,6 @@
+\ The line being interpreted.
+: source ( -- addr u ) (source) 2@ ;
+
 \ The same as PARSE-NAME.
 : parse-word ( "name" -- addr u ) parse-name ;
 
@@ -27,8 +30,3 @@ variable span
 
 \ Read a line of standard input, or of the file being interpreted.
 : query ( -- ) refill 0= -39 and throw ;
-
-\ Skip any c, and parse up to the next.
-: sword ( c "text" -- addr u )
-    dup bl = if drop parse-name exit then
-    >r source >in @ safe/string tuck r@ skip nip - >in +! r> parse ;

@@ -1,5 +1,6 @@
 //! Core: the input source, comments and string literals.
 
+use super::delimiters;
 use crate::forth::source;
 use crate::interpreter::builtin::{VARIES, WordSet, cells, variable, word};
 use crate::interpreter::{Mode, SourceKind, System, is_blank};
@@ -13,9 +14,7 @@ pub static WORDS: WordSet = WordSet {
     prepare: None,
     words: &[
         variable(">in", Cell::ToIn, "The variable that holds the offset of the next byte to parse."),
-        word("source", "( -- addr u )", cells(0, 2), "The line being interpreted.", |forth| {
-            forth.push_bytes(forth.input.source.line)
-        }),
+        variable("(source)", Cell::LineLength, "Internal: the address and length of the line."),
         word(
             "source-id",
             "( -- id )",
@@ -50,11 +49,30 @@ pub static WORDS: WordSet = WordSet {
             let text = forth.pop_bytes()?;
             forth.evaluate(text)
         }),
-        word("parse", "( c \"text\" -- addr u )", cells(1, 2), "The input up to the character c.", |forth| {
-            let delimiter = forth.pop()?;
-            let (text, _) = forth.parse(delimiter as u8);
-            forth.push_bytes(text)
-        }),
+        word(
+            "parse",
+            "( xc \"text\" -- addr u )",
+            cells(1, 2),
+            "The input up to a character.",
+            delimiters::parse,
+        ),
+        word(
+            "string-parse",
+            "( addr1 u1 \"text\" -- addr2 u2 )",
+            cells(2, 2),
+            "The input up to a string.",
+            delimiters::parse_to_string,
+        ),
+        word(
+            "sword",
+            "( xc \"text\" -- addr u )",
+            cells(1, 2),
+            "Skip any xc, and parse up to the next.",
+            |forth| {
+                let text = delimiters::parse_word(forth, forth.pop()?);
+                forth.push_bytes(text)
+            },
+        ),
         word("parse-name", "( \"name\" -- addr u )", cells(0, 2), "The next name in the line.", |forth| {
             let name = forth.parse_name();
             forth.push_bytes(name)
@@ -89,10 +107,10 @@ pub static WORDS: WordSet = WordSet {
         ),
         word(
             "word",
-            "( c \"text\" -- addr )",
+            "( xc \"text\" -- addr )",
             cells(1, 1),
-            "Skip any c, and parse up to the next as a counted string.",
-            counted_word,
+            "Skip any xc, and parse up to the next as a counted string.",
+            delimiters::counted_word,
         ),
         word(
             "find",
@@ -220,20 +238,6 @@ fn skip_line(forth: &mut System) -> Outcome {
 fn counted(text: &[u8]) -> Outcome<Vec<u8>> {
     let length = u8::try_from(text.len()).map_err(|_| Throw::STRING_OVERFLOW)?;
     Ok([&[length], text].concat())
-}
-
-/// As in Gforth, the result lies at HERE, and a space follows it.
-fn counted_word(forth: &mut System) -> Outcome {
-    let delimiter = forth.pop()? as u8;
-    let skips = |&&byte: &&u8| byte == delimiter || (delimiter == b' ' && is_blank(byte));
-    let area = forth.parse_area();
-    let skipped = area.iter().take_while(skips).count();
-    let mut text =
-        counted(&forth.consume(skipped, area[skipped..].iter().take_while(|byte| !skips(byte)).count()))?;
-    text.push(b' ');
-    let here = forth.get(Cell::Here);
-    forth.machine.memory.write(here, &text)?;
-    forth.push(here)
 }
 
 fn find(forth: &mut System) -> Outcome {
