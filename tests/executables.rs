@@ -127,6 +127,17 @@ fn a_failed_build_says_why_and_leaves_the_old_file() {
         (": main ; main bye", "app", "ran BYE or QUIT while loading"),
         (": main ; s\" app.fs\" r/o open-file", "app", "`app.fs` is still open"),
         (": main ; s\" .\" open-dir", "app", "`.` is still open"),
+        ("extern: void *malloc(size_t); 9 malloc constant p : main ;", "app", "`p` holds an address that C"),
+        (
+            "extern: int opterr; variable a variable b variable c opterr b ! : main ;",
+            "app",
+            "`b` holds an address",
+        ),
+        (
+            "extern: char *getenv(char *); : main [ z\" PATH\" getenv ] literal ;",
+            "app",
+            "`main` holds an address",
+        ),
         (": main ;", "./app.fs", "is a source file of the program"),
         (": main ;", ".", "is not a regular file"),
         (": main ;", "missing/app", "cannot write missing/app"),
@@ -135,6 +146,125 @@ fn a_failed_build_says_why_and_leaves_the_old_file() {
         assert!(report.contains(message), "{source}: {report}");
         assert_eq!(fs::read(folder.path().join("app")).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+}
+
+/// Builds `main.fs`, named by its absolute path, in surroundings that are all marked as private.
+fn build_among_secrets(source: &str, options: &[&str]) -> App {
+    let (top, folder) = (Folder::new(), Folder::new());
+    top.write("SECRET-work/main.fs", source).write("SECRET-work/key", "padding-padding-SECRET\n".repeat(3));
+    top.write("SECRET-work/big", "SECRET".repeat(100_000))
+        .write("SECRET-work/inner/near.fs", ": near 0 @ . ;");
+    top.write("SECRET-path/tools/far.fs", "\\ SECRET\n\n: far near ;")
+        .write("SECRET-other/alone.fs", ": alone far ;");
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pathforth"), top.path().join("SECRET-binary")).unwrap();
+    let mut command = Command::new(top.path().join("SECRET-binary"));
+    command
+        .arg("build")
+        .arg(top.path().join("SECRET-work/main.fs"))
+        .args(options)
+        .arg("-o")
+        .arg(folder.path().join("app"));
+    command.current_dir(top.path().join("SECRET-work")).env("PATHFORTH_PATH", top.path().join("SECRET-path"));
+    command
+        .env("HOME", top.path().join("SECRET-other"))
+        .env("HIDDEN", "SECRET-sixteen-b")
+        .env("SHOWN", "public");
+    App { folder, report: common::finish(&mut command, "SECRET typed\nSECRET unread\n").success() }
+}
+
+fn secrets_in(app: &App) -> Vec<String> {
+    let bytes = fs::read(app.folder.path().join("app")).unwrap();
+    let state = &bytes[fs::metadata(env!("CARGO_BIN_EXE_pathforth")).unwrap().len() as usize..];
+    let around = |start: usize| {
+        state[start.saturating_sub(20)..state.len().min(start + 30)].escape_ascii().to_string()
+    };
+    memchr::memmem::find_iter(state, "SECRET").take(5).map(around).collect()
+}
+
+#[test]
+fn nothing_that_the_program_cannot_reach_travels() {
+    for source in [
+        "\\ SECRET\n: word ( SECRET -- ) { SECRET } ; 0 [if] SECRET [then]",
+        "s\" SECRET\" 2drop  z\" SECRET\" drop  s\\\" 1 ( SECRET ) drop\" evaluate  sourcefilename 2drop",
+        "s\" HIDDEN\" getenv nip constant length  s\" SHOWN\" getenv 2constant shown  s\" HIDDEN\" getenv 2drop",
+        "s\" key\" slurp-file drop free throw  69 allocate throw constant again",
+        "s\" big\" slurp-file drop free throw  600000 allocate throw constant again",
+        "s\" big\" slurp-file drop 0 resize throw constant shrunk",
+        "s\" key\" slurp-file drop 16 resize throw constant shrunk",
+        "s\" key\" slurp-file 2dup erase drop 5000 resize throw constant grown",
+        "variable text  s\" SECRET\" text $!  text $free  s\" public SECRET\" text $!  s\" public\" text $!",
+        "s\" key\" r/o open-file throw  pad 80 2 pick read-line throw 2drop  close-file throw",
+        "s\" SECRET\" s\" SECRET-new\" w/o create-file throw dup 2swap rot write-line throw close-file throw",
+        "s\" ~/alone.fs\" file-status 2drop  s\" ..\" open-dir throw pad 80 2 pick read-dir throw 2drop close-dir throw",
+        "pad 80 accept drop  bl word SECRET drop  .( SECRET)  <# s\" SECRET\" holds 0. #> 2drop",
+        "[: .\" SEC\" .\" RE\" 'T' emit ;] dup $tmp 2drop  >string-execute drop free throw",
+        "s\" SECRET\" drop @ dup dup drop 2drop  s\" SECRET\" drop f@ fdrop  s\" echo SECRET\" sh-get drop free throw",
+        "marker gone  : SECRET s\" SECRET\" ;  s\" SECRET\" here over allot swap move  gone  create fresh 100 allot",
+        "s\" SECRET-missing\" r/o open-file 2drop  s\" SECRET\" ' evaluate catch drop 2drop",
+        "s\" key\" open-blocks 0 block drop",
+    ] {
+        let app = build_among_secrets(&format!("{source}\n: main ;"), &[]);
+        assert_eq!(secrets_in(&app), [""; 0], "{source}");
+    }
+}
+
+#[test]
+fn text_that_the_program_points_to_travels() {
+    let source = r#"s" SHOWN" getenv 2constant a   create b 1 c, s" odd" , ,   s" end" + constant c
+        s" heap" drop 8 allocate throw tuck ! constant d   s" literal" 2constant e  : f [ s" code" ] 2literal ;
+        s" pad" pad place  pad value g  :noname ." tmp" ; $tmp 2constant h   s" stack"
+        : main type a type b 1+ 2@ type c 3 - 3 type d @ 4 type e type f type g count type h type ;"#;
+    assert_eq!(build_among_secrets(source, &[]).run(&[]).success(), "stackpublicoddendheapliteralcodepadtmp");
+}
+
+#[test]
+fn reports_name_files_without_the_builders_directories() {
+    let long_line = " ".repeat(700);
+    let source = format!(
+        "require inner/near.fs require tools/far.fs require ~/alone.fs\n{long_line}\n : main alone ;"
+    );
+    let app = build_among_secrets(&source, &["-O0"]);
+    assert_eq!(secrets_in(&app), [""; 0]);
+    let report = app.run(&[]).failure();
+    for place in ["inner/near.fs:1:10", "tools/far.fs:3:7", "alone.fs:1:9", "main.fs:3:9"] {
+        assert!(report.contains(&format!("` at {place}")), "{report}");
+    }
+}
+
+#[test]
+fn the_source_travels_on_request() {
+    let source = ": one ( remark ) 1 ;\n: main s\" locate one see one\" evaluate ;";
+    let without = App::build(source, &[]).run(&[]).success();
+    assert!(!without.contains("remark") && without.contains(": one"), "{without}");
+    assert!(App::build(source, &["--keep-source"]).run(&[]).success().contains(": one ( remark ) 1 ;"));
+}
+
+#[test]
+fn no_file_that_was_read_is_overwritten() {
+    let folder = Folder::new();
+    folder.write("real/kept", "\\ kept").build_library("real/kept.so", "");
+    std::os::unix::fs::symlink("real", folder.path().join("link")).unwrap();
+    std::os::unix::fs::symlink("real/kept", folder.path().join("soft")).unwrap();
+    fs::hard_link(folder.path().join("real/kept"), folder.path().join("hard")).unwrap();
+    for (source, output) in [
+        ("include link/kept", "real/kept"),
+        ("include real/kept", "link/kept"),
+        ("include real/kept", "soft"),
+        ("include soft", "hard"),
+        ("marker m require hard m", "hard"),
+        ("s\" soft\" slurp-file 2drop", "real/kept"),
+        ("s\" hard\" r/w open-file throw include-file", "real/kept"),
+        ("s\" hard\" open-blocks 0 block drop", "real/kept"),
+        ("library: link/kept.so", "real/kept.so"),
+    ] {
+        folder.write("app.fs", format!("{source}\n: main ;"));
+        for command in [&["build", "app.fs"][..], &["explain", "app.fs", "main"]] {
+            let before = fs::read(folder.path().join(output)).unwrap();
+            let report = folder.run(&[command, &["-o", output]].concat(), "").failure();
+            assert!(report.contains("is a source file"), "{source}: {report}");
+            assert!(fs::read(folder.path().join(output)).unwrap() == before);
+        }
     }
 }
 

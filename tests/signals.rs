@@ -173,6 +173,7 @@ fn every_way_out_of_c_writes_everything_out() {
     let folder = with_loops();
     for (code, status, signal) in [
         ("aliasedextern: leave-c void exit(int); 5 leave-c", Some(5), None),
+        (&format!("6 0 0 0 0 0 {} syscall", libc::SYS_exit_group), Some(6), None),
         ("exits_elsewhere", Some(7), None),
         ("aliasedextern: abort-c void abort(void); abort-c", None, Some(libc::SIGABRT)),
         ("extern: int raise(int); 15 raise", None, Some(SIGTERM)),

@@ -2,13 +2,13 @@
 
 use super::errors::ExitStatus;
 use super::options::SystemOptions;
-use super::{executable, run};
-use pathforth::interpreter::{System, quote};
+use super::{executable, output, run};
+use pathforth::interpreter::{Leaving, System, quote};
 use pathforth::ir::WordId;
-use pathforth::runtime::{Cell, Outcome, Throw};
+use pathforth::runtime::{Outcome, Throw};
 use pathforth::words;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Build {
@@ -21,6 +21,9 @@ pub struct Build {
     /// The word that the executable runs
     #[arg(long, value_name = "WORD", default_value = "main")]
     entry: std::ffi::OsString,
+    /// Put the text of the source files in the executable, for `locate` and `see`
+    #[arg(long)]
+    keep_source: bool,
     #[command(flatten)]
     system: SystemOptions,
 }
@@ -29,26 +32,28 @@ pub fn run(build: &Build) -> ExitStatus {
     let mut system = build.system.clone();
     system.for_image = true;
     run::with_system(&system, &[], |forth| {
-        forth.set(Cell::HeapWiping, -1);
+        output::watch_reads(forth);
+        forth.prepare_for_image();
         build.files.iter().try_for_each(|file| load(forth, file))?;
         let entry = find_entry(forth, build.entry.as_bytes())?;
-        check_output(forth, build)?;
+        check_output(forth, &build.output)?;
         let compiled =
             (forth.native.compile_ahead(&forth.dictionary, &mut forth.machine, forth.task.returns(), entry))
                 .map_err(|refusal| forth.fail(refusal.throw, refusal.message))?;
         forth.finish()?;
         let start = if forth.take_open_line() { "\n" } else { "" };
-        forth.forget_buffers()?;
+        forth.scrub()?;
         let output = build.output.display();
-        let bytes = executable::write(forth, entry, &build.output)
+        let bytes = executable::write(forth, entry, build.keep_source, &build.output)
             .map_err(|error| forth.fail(Throw::FILE_ERROR, format!("cannot write {output}: {error}")))?;
         let all = forth.dictionary.count();
         forth.print(format_args!("{start}{output}: compiled {compiled} of {all} words; {bytes} bytes\n"))
     })
 }
 
-fn load(forth: &mut System, file: &std::path::Path) -> Outcome {
+fn load(forth: &mut System, file: &Path) -> Outcome {
     words::include_file(forth, file.as_os_str().as_bytes()).map_err(|throw| match forth.take_leaving() {
+        Some(signal @ Leaving::Signal(_)) => forth.leave(signal),
         Some(_) => {
             let message =
                 format!("{} ran BYE or QUIT while loading; leave that to the entry word", file.display());
@@ -68,11 +73,11 @@ fn find_entry(forth: &mut System, name: &[u8]) -> Outcome<WordId> {
     })
 }
 
-fn check_output(forth: &mut System, Build { output, .. }: &Build) -> Outcome {
-    let objection = match output.canonicalize() {
-        Ok(path) if forth.was_included(&path) => "is a source file of the program",
-        Ok(path) if !path.is_file() => "is not a regular file",
-        _ => return Ok(()),
-    };
-    Err(forth.fail(Throw::FILE_ERROR, format!("the output {} {objection}", output.display())))
+fn check_output(forth: &mut System, path: &Path) -> Outcome {
+    if path.metadata().is_ok_and(|file| !file.is_file()) {
+        return Err(
+            forth.fail(Throw::FILE_ERROR, format!("the output {} is not a regular file", path.display()))
+        );
+    }
+    output::refuse_if_read(forth, path)
 }

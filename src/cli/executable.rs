@@ -41,7 +41,7 @@ pub fn run(image: Range<usize>) -> ExitStatus {
     });
     match restored {
         Ok((forth, entry)) => {
-            run_to_exit(forth, &std::env::args_os().skip(1).collect::<Vec<_>>(), None, |forth| {
+            run_to_exit(forth, &std::env::args_os().skip(1).collect::<Vec<_>>(), false, None, |forth| {
                 words::link_again(forth)?;
                 forth.execute(entry)?;
                 forth.task.data().check().and(forth.task.floats().check())
@@ -55,7 +55,7 @@ pub fn run(image: Range<usize>) -> ExitStatus {
 }
 
 /// Writes the whole file under another name first, so that `path` never holds a part. Gives its length.
-pub fn write(forth: &System, entry: WordId, path: &Path) -> io::Result<usize> {
+pub fn write(forth: &System, entry: WordId, with_source: bool, path: &Path) -> io::Result<usize> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // The user's umask applies, as it does for a linker's output.
     let mut draft =
@@ -63,7 +63,7 @@ pub fn write(forth: &System, entry: WordId, path: &Path) -> io::Result<usize> {
     let binary = fs::read("/proc/self/exe")?;
     draft.write_all(&binary)?;
     let mut image = ImageWriter::new(draft.as_file())?;
-    forth.save(&mut image)?;
+    forth.save(&mut image, with_source)?;
     image.value(&entry)?;
     let length = image.finish()?;
     set_mark(draft.as_file(), &binary, length)?;

@@ -6,6 +6,7 @@ mod errors;
 mod executable;
 mod manual;
 mod options;
+mod output;
 mod prompt;
 mod reports;
 mod run;

@@ -27,7 +27,7 @@ pub fn with_system(
 ) -> ExitStatus {
     let reports = Reports::new(system.reports);
     match System::new(system.sizes(), system.settings(), words::WORD_SETS) {
-        Ok(forth) => run_to_exit(forth, arguments, reports, action),
+        Ok(forth) => run_to_exit(forth, arguments, system.for_image, reports, action),
         Err(error) => {
             complain(format_args!("error: cannot reserve memory for the Forth system: {error}"));
             1
@@ -38,12 +38,17 @@ pub fn with_system(
 pub fn run_to_exit(
     mut forth: System,
     arguments: &[OsString],
+    is_building: bool,
     reports: Option<Reports>,
     action: impl FnOnce(&mut System) -> Outcome,
 ) -> ExitStatus {
     runtime::take_over_signals();
     runtime::Allocator::keep_reserve();
-    let program = std::env::args_os().next().unwrap_or_default();
+    let mut program = std::env::args_os().next().unwrap_or_default();
+    if is_building {
+        // It would travel in the executable.
+        program = "pathforth".into();
+    }
     let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
     let watched = reports.iter().try_for_each(|reports| reports.watch(&mut forth));
     let mut outcome = watched.and_then(|()| forth.set_arguments(arguments)).and_then(|()| action(&mut forth));

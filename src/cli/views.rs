@@ -2,7 +2,7 @@
 
 use super::errors::{ExitStatus, complain, status};
 use super::options::SystemOptions;
-use super::{errors, run};
+use super::{errors, output, run};
 use pathforth::inspect::check;
 use pathforth::inspect::explain::{self, Format};
 use pathforth::inspect::table::Listing;
@@ -53,6 +53,7 @@ pub fn run(command: &Command) -> ExitStatus {
         Command::Table { name, json } => table(name.as_deref().unwrap_or_default(), *json),
         Command::Explain { system, file, word, output } => {
             run::with_system(system, std::slice::from_ref(file), |forth| {
+                output::watch_reads(forth);
                 load(forth).and_then(|()| explain(forth, word.as_bytes(), output))
             })
         }
@@ -86,11 +87,7 @@ fn load(forth: &mut System) -> Outcome {
 }
 
 fn explain(forth: &mut System, name: &[u8], output: &Path) -> Outcome {
-    if output.canonicalize().is_ok_and(|path| forth.was_included(&path)) {
-        return Err(
-            forth.fail(Throw::FILE_ERROR, format!("the output {} is a source file", output.display()))
-        );
-    }
+    output::refuse_if_read(forth, output)?;
     let name = forth.keep_text(name)?;
     let word = forth.find_name(&name)?.ok_or_else(|| forth.undefined(name))?;
     let is_picture = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg"));

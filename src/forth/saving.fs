@@ -23,3 +23,6 @@
 : (forget-buffers) ( -- redirected addr u )
     (forget-blocks) (output) (stdout) <> (any-open-file) third third or ?exit
     (forget-streams) (forget-scratch) (heap-granules) @ if 0 (trim) then ;
+
+\ Internal: take one of its strings from $TMP, and leave that in place; 0 0 if none is left.
+: (give-up-temporary) ( -- addr u ) (temporaries) 128 bounds do i @ if i $@ i off unloop exit then cell +loop 0 0 ;

@@ -4,7 +4,7 @@
 //! again gets the block that it got before, as long as the program has neither freed nor changed that.
 
 use super::{SourceKind, System};
-use crate::runtime::{Bytes, Outcome, Throw};
+use crate::runtime::{Bytes, Cell, Outcome, Throw};
 use std::hash::BuildHasher;
 
 /// As in Gforth, each string from a file is the program's own. That holds until they have taken this much,
@@ -19,15 +19,22 @@ pub(super) struct Copies {
     interpreted_bytes: usize,
     /// By the hash of a text: its newest copy, and how many were made before that.
     newest: std::collections::HashMap<u64, (Bytes, u32), foldhash::fast::FixedState>,
+    /// While an executable is being built: the length and the hash of every copy, by its address.
+    all: Option<std::collections::BTreeMap<usize, (usize, u64)>>,
 }
 
 impl System {
     fn copy_to_heap(&mut self, text: &[u8]) -> Outcome<Bytes> {
-        let [address, 0] = self.call_library("allocate", [text.len() as i64])? else {
+        // A spare byte tells the address of its end from that of the next block.
+        let size = text.len() + usize::from(self.is_for_image());
+        let [address, 0] = self.call_library("allocate", [size as i64])? else {
             return Err(Throw::ALLOCATE_FAILED);
         };
         let memory = &self.machine.memory;
         memory.write(address, text)?;
+        if let Some(all) = &mut self.copies.all {
+            all.insert(address as usize, (text.len(), self.copies.newest.hasher().hash_one(text)));
+        }
         memory.bytes(address, text.len() as i64)
     }
 
@@ -66,6 +73,26 @@ impl System {
         let copy = self.copy_to_heap(text)?;
         self.copies.newest.insert(hash, (copy, made));
         self.push_bytes(copy)
+    }
+
+    /// From now on, erases what is freed, and keeps track of what [`System::scrub`] may have to erase.
+    pub fn prepare_for_image(&mut self) {
+        self.copies.all = Some(Default::default());
+        self.set(Cell::HeapWiping, -1);
+    }
+
+    pub(super) fn is_for_image(&self) -> bool {
+        self.copies.all.is_some()
+    }
+
+    /// The copies that the program has neither freed nor made its own by changing them, lowest first.
+    pub(super) fn unchanged_copies(&self) -> impl Iterator<Item = std::ops::Range<usize>> {
+        self.copies.all.iter().flatten().filter_map(|(&address, &(length, hash))| {
+            let copy = self.machine.memory.bytes(address as i64, length as i64).ok()?;
+            let is_unchanged =
+                self.is_allocated(copy) && self.copies.newest.hasher().hash_one(&*copy) == hash;
+            is_unchanged.then_some(address..address + length)
+        })
     }
 
     fn is_allocated(&self, copy: Bytes) -> bool {

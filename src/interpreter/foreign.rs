@@ -1,7 +1,7 @@
 //! What ties a system to C and to the Rust program around it, and what it does when C forks or exits.
 
 use super::{Leaving, System};
-use crate::runtime::{self, Library, Outcome, Throw};
+use crate::runtime::{self, Library, Outcome};
 use crate::target::{CType, Signature};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
@@ -62,6 +62,6 @@ impl System {
     }
 
     pub(super) fn flush_for_fork(&mut self) -> Outcome {
-        self.finish().map_err(|throw: Throw| self.report_from_word(throw))
+        self.flush_files().map_err(|throw| self.report_from_word(throw))
     }
 }

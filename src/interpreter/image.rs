@@ -8,7 +8,7 @@ use std::io;
 
 impl System {
     /// Fails if the system holds something that cannot travel, such as an open file.
-    pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
+    pub fn save(&self, image: &mut ImageWriter, with_source: bool) -> io::Result<()> {
         // Every field is named, so that a new one cannot be left out unnoticed.
         let System {
             task,
@@ -23,6 +23,7 @@ impl System {
             extensions,
             foreign,
             input: _,
+            files_read: _,
             recognition: _,
             copies: _,
             console: _,
@@ -30,14 +31,14 @@ impl System {
             reentries: _,
             put_aside: _,
         } = self;
-        image.value(&(machine.sizes_for_image(), native.settings))?;
+        image.value(&(machine.sizes_for_image()?, native.settings))?;
         extensions.save(image)?;
         task.save(image)?;
         machine.save(image)?;
         dictionary.save(image)?;
         native.save(machine, image)?;
         builtins.save(image)?;
-        sources.save(image)?;
+        sources.save(image, with_source)?;
         image.value(&(history, paths, compiler.latest, foreign))
     }
 

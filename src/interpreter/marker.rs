@@ -25,18 +25,23 @@ pub(super) struct History {
     marks: Vec<Mark>,
     /// Words that were given a newer word to run, which may be forgotten before they are.
     patched: Vec<WordId>,
-    /// The files that REQUIRE will not load again, each with how many came before it.
-    included: std::collections::HashMap<std::ffi::OsString, usize, foldhash::fast::FixedState>,
+    /// The files that REQUIRE will not load again, each with how many came before it. They are known by
+    /// hashes, so that an executable holds none of their paths.
+    included: std::collections::HashMap<u64, usize, foldhash::fast::FixedState>,
+}
+
+fn hash_of(file: &Path) -> u64 {
+    std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), file.as_os_str())
 }
 
 impl System {
     pub fn was_included(&self, file: &Path) -> bool {
-        self.history.included.contains_key(file.as_os_str())
+        self.history.included.contains_key(&hash_of(file))
     }
 
     pub fn note_included(&mut self, file: PathBuf) {
         let earlier = self.history.included.len();
-        self.history.included.entry(file.into()).or_insert(earlier);
+        self.history.included.entry(hash_of(&file)).or_insert(earlier);
     }
 
     /// Notes that `word` now runs `action` in some way.
@@ -86,8 +91,8 @@ impl System {
         self.forget(mark.first)?;
         self.remove_lists(mark.lists)?;
         self.compiler.latest = mark.latest;
-        self.set(Cell::Here, mark.here);
         self.sources.needed = mark.needed_source;
+        self.give_back_data(mark.here);
         self.machine.memory.rewind(Area::Names, mark.names);
         if self.history.included.len() > mark.included {
             self.history.included.retain(|_, earlier| *earlier < mark.included);
@@ -104,8 +109,19 @@ impl System {
         let mut bodies = later.filter_map(|word| self.body(word).ok());
         let here = bodies.find(|body| in_use.contains(body)).unwrap_or(in_use.end);
         self.forget(first)?;
-        self.set(Cell::Here, here);
+        self.give_back_data(here);
         self.drop_removed_recognizers()
+    }
+
+    /// An executable would carry what lay there, in whatever is allotted next and never set.
+    fn give_back_data(&mut self, here: i64) {
+        let (data, end) = (self.machine.memory.area(Area::Data), self.get(Cell::Here) as usize);
+        if self.is_for_image() && data.contains(&(here as usize)) && (here as usize..=data.end).contains(&end)
+        {
+            // Without `/proc` nothing can be saved either.
+            let _ = self.machine.memory.erase(here as usize..end);
+        }
+        self.set(Cell::Here, here);
     }
 
     /// Removes `first` and every later word, with their code.

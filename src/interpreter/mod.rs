@@ -19,12 +19,14 @@ mod mode;
 pub mod number;
 mod order;
 mod outer;
+mod outline;
 mod paths;
 mod put_aside;
 mod recognize;
 mod render;
 mod report;
 mod scopes;
+mod scrub;
 mod source_files;
 mod sources;
 mod strings;
@@ -76,6 +78,8 @@ pub struct System {
     pub console: Console,
     pub paths: paths::SearchPaths,
     pub foreign: Foreign,
+    /// The device and inode of each file that has been read, if anyone is asking.
+    pub files_read: Option<std::collections::BTreeSet<(u64, u64)>>,
     recognition: recognize::Recognition,
     copies: copies::Copies,
     history: marker::History,
@@ -112,6 +116,7 @@ impl System {
             sources: Sources::default(),
             console: Console::default(),
             foreign: Foreign::default(),
+            files_read: None,
             recognition: recognize::Recognition::default(),
             copies: copies::Copies::default(),
             history: marker::History::default(),
@@ -171,6 +176,12 @@ impl System {
     #[inline]
     pub fn set(&mut self, cell: Cell, value: i64) {
         self.machine.memory.set(cell, value);
+    }
+
+    pub fn note_read(&mut self, descriptor: std::os::fd::RawFd) {
+        if let Some(files) = &mut self.files_read {
+            files.extend(runtime::os::file_identity(descriptor));
+        }
     }
 
     /// Charges the time that `action` takes to a stage, if anyone is asking.

@@ -18,6 +18,10 @@ fn split(list: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     list.split(|byte| b"|:".contains(byte)).filter(|directory| !directory.is_empty()).map(<[u8]>::to_vec)
 }
 
+pub(super) fn environment_directories() -> Vec<Vec<u8>> {
+    split(std::env::var_os("PATHFORTH_PATH").unwrap_or_default().as_bytes()).collect()
+}
+
 impl SearchPaths {
     /// The source path starts as `.` and the environment's directories; others start empty.
     pub(super) fn new(source_path: i64) -> SearchPaths {
@@ -39,9 +43,7 @@ impl SearchPaths {
         for each in self.0.get(&path).into_iter().flatten() {
             match each {
                 Directories::Named(name) => all.push(name.clone()),
-                Directories::OfTheEnvironment => {
-                    all.extend(split(std::env::var_os("PATHFORTH_PATH").unwrap_or_default().as_bytes()))
-                }
+                Directories::OfTheEnvironment => all.extend(environment_directories()),
             }
         }
         all

@@ -24,7 +24,7 @@ impl System {
     }
 
     fn place(&self, position: Position) -> String {
-        self.sources.locate(position).map_or("a built-in word".into(), |location| location.to_string())
+        self.sources.place(position).unwrap_or("a built-in word".into())
     }
 
     /// The defined name that is closest to one that is not.

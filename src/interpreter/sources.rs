@@ -1,5 +1,6 @@
 //! All the source text read so far, so that a position can be shown long after.
 
+use super::outline::{Outline, public_name};
 use crate::ir::Position;
 use crate::runtime::{ImageReader, ImageWriter};
 use std::borrow::Cow;
@@ -14,6 +15,8 @@ pub struct FileId(u32);
 struct File {
     path: PathBuf,
     text: Cow<'static, [u8]>,
+    /// In an executable that has no text for it.
+    outline: Option<Outline<'static>>,
     start: u32,
     first_line: usize,
     /// An offset and the line feeds before it, so that locating line after line takes linear time.
@@ -82,26 +85,56 @@ impl Sources {
         // Beyond 4 GiB of source, positions are no longer told apart.
         let start = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
         let id = FileId(self.files.len() as u32);
-        self.files.push(File { path: path.into(), text, start, first_line, counted: Default::default() });
+        self.files.push(File {
+            path: path.into(),
+            text,
+            outline: None,
+            start,
+            first_line,
+            counted: Default::default(),
+        });
         self.by_path.insert(path.into(), id);
         id
     }
 
-    pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
-        let files = self
-            .files
-            .iter()
-            .map(|file| (file.path.as_os_str().as_bytes(), &*file.text, file.start, file.first_line));
-        image.value(&files.collect::<Vec<_>>())
+    /// Only the texts of built-in words are saved, unless all are asked for.
+    pub(super) fn save(&self, image: &mut ImageWriter, with_source: bool) -> io::Result<()> {
+        let mut rooms = vec![Vec::new(); self.files.len()];
+        let mut files = Vec::new();
+        for (file, room) in self.files.iter().zip(&mut rooms) {
+            let (text, outline) = match &file.text {
+                Cow::Owned(text) if !with_source => (&[][..], Some(Outline::of(text, room))),
+                text => (&**text, None),
+            };
+            files.push((
+                public_name(&file.path).as_os_str().as_bytes(),
+                text,
+                outline,
+                file.start,
+                file.first_line,
+            ));
+        }
+        // Later positions follow those of the last file, whose length is not saved.
+        let end = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
+        files.push((&[], &[], None, end, 1));
+        image.value(&files)
     }
 
     /// The texts stay in the image's file.
     pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
-        for (path, text, start, first_line) in image.value::<Vec<(&[u8], &[u8], _, _)>>()? {
-            let path = OsStr::from_bytes(path).into();
-            self.files.push(File { path, text: text.into(), start, first_line, counted: Default::default() });
+        for (path, text, outline, start, first_line) in image.value::<Vec<(&[u8], &[u8], _, _, _)>>()? {
+            let (path, text) = (OsStr::from_bytes(path).into(), text.into());
+            self.files.push(File { path, text, outline, start, first_line, counted: Default::default() });
         }
         Ok(())
+    }
+
+    /// A position as `file:line:column`, even where the text is not kept.
+    pub fn place(&self, position: Position) -> Option<String> {
+        let file = &self.files[self.files.partition_point(|file| file.start <= position.0).checked_sub(1)?];
+        let Some(outline) = &file.outline else { return Some(self.locate(position)?.to_string()) };
+        let (lines, bytes) = outline.locate((position.0 - file.start) as usize);
+        Some(format!("{}:{}:{}", file.path.display(), file.first_line + lines, bytes + 1))
     }
 
     pub fn count(&self) -> usize {

@@ -53,6 +53,10 @@ impl CodeSpace {
         self.views[0].range()
     }
 
+    pub(super) fn writable_range(&self) -> Range<usize> {
+        self.views[1].range()
+    }
+
     /// Where the glue starts. Compiled code is known by its offset from here.
     pub fn origin(&self) -> usize {
         self.origin

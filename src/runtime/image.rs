@@ -1,20 +1,23 @@
 //! The parts of a saved system, one after another. They are read back in the order they were written.
 //!
 //! ```text
-//! | length | padding | bytes | length | padding | bytes | ...
+//! | length | checksum | padding | bytes | length | checksum | padding | bytes | ...
 //! ```
 //!
-//! Only the binary that wrote an image reads it, so the format has no version. Large parts are used
-//! where they lie in the mapped file, and cost nothing until they are touched.
+//! Only the binary that wrote an image reads it, so the format has no version. Parts are used where
+//! they lie in the mapped file, and no damaged one reaches the code that decodes it. Only long runs of
+//! the program's own data go unchecked, so that they cost nothing until they are touched.
 
 use super::mapping::{Mapping, PAGE, not_free};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
+use std::hash::BuildHasher;
 use std::io::{self, BufWriter, Seek, Write};
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::FileExt;
 
+const HEADER_BYTES: usize = 16;
 const ALIGNMENT: usize = 16;
 /// Shorter runs of pages are copied, which keeps the number of mappings within the kernel's limit.
 const SHORTEST_MAPPED: usize = 128 << 10;
@@ -56,6 +59,21 @@ fn touched_pages(part: Range<usize>) -> io::Result<Vec<usize>> {
     Ok(touched)
 }
 
+/// The runs of pages in `part` that are not all zeros.
+///
+/// # Safety
+/// `part` must be whole, readable pages that nothing changes meanwhile.
+pub(super) unsafe fn filled_runs(part: Range<usize>) -> io::Result<Vec<Range<usize>>> {
+    let mut pages = touched_pages(part)?;
+    // SAFETY: the caller vouches for every page within `part`.
+    pages.retain(|&page| unsafe { *(page as *const [u8; PAGE]) != [0; PAGE] });
+    Ok(pages.chunk_by(|a, b| a + PAGE == *b).map(|run| run[0]..run[0] + run.len() * PAGE).collect())
+}
+
+fn checksum(bytes: &[u8], offset: usize) -> u64 {
+    foldhash::quality::FixedState::default().hash_one((offset, bytes))
+}
+
 impl<'a> ImageWriter<'a> {
     /// Goes on where `file` stands.
     pub fn new(mut file: &'a File) -> io::Result<ImageWriter<'a>> {
@@ -63,8 +81,9 @@ impl<'a> ImageWriter<'a> {
     }
 
     fn aligned(&mut self, bytes: &[u8], alignment: usize) -> io::Result<()> {
-        let start = (self.offset + 8).next_multiple_of(alignment);
-        let parts = [&bytes.len().to_le_bytes(), &[0; PAGE][..start - self.offset - 8], bytes];
+        let start = (self.offset + HEADER_BYTES).next_multiple_of(alignment);
+        let header = [bytes.len() as u64, checksum(bytes, start)];
+        let parts = [bytemuck::bytes_of(&header), &[0; PAGE][..start - self.offset - HEADER_BYTES], bytes];
         self.offset = start + bytes.len();
         parts.into_iter().try_for_each(|part| self.out.write_all(part))
     }
@@ -85,10 +104,8 @@ impl<'a> ImageWriter<'a> {
         // SAFETY: the caller vouches for every range within `part`.
         let contents =
             |run: &Range<usize>| unsafe { std::slice::from_raw_parts(run.start as *const u8, run.len()) };
-        let mut pages = touched_pages(part)?;
-        pages.retain(|&page| contents(&(page..page + PAGE)) != [0; PAGE]);
-        let runs: Vec<_> =
-            pages.chunk_by(|a, b| a + PAGE == *b).map(|run| run[0]..run[0] + run.len() * PAGE).collect();
+        // SAFETY: as above.
+        let runs = unsafe { filled_runs(part)? };
         self.value(&runs)?;
         runs.iter().try_for_each(|run| self.aligned(contents(run), run_alignment(run)))
     }
@@ -120,15 +137,20 @@ impl ImageReader {
         Ok(ImageReader { file, whole, offset: part.start })
     }
 
-    fn aligned(&mut self, alignment: usize) -> io::Result<&'static [u8]> {
-        let length = self.whole.get(self.offset..).and_then(<[u8]>::first_chunk).ok_or_else(damaged)?;
-        let start = (self.offset + 8).next_multiple_of(alignment);
-        self.offset = start.saturating_add(usize::from_le_bytes(*length));
-        self.whole.get(start..self.offset).ok_or_else(damaged)
+    fn aligned(&mut self, alignment: usize, is_checked: bool) -> io::Result<&'static [u8]> {
+        let header =
+            self.whole.get(self.offset..).and_then(|rest| rest.get(..HEADER_BYTES)).ok_or_else(damaged)?;
+        let [length, sum]: [u64; 2] = bytemuck::pod_read_unaligned(header);
+        let start = (self.offset + HEADER_BYTES).next_multiple_of(alignment);
+        self.offset = start.saturating_add(length as usize);
+        match self.whole.get(start..self.offset) {
+            Some(bytes) if !is_checked || checksum(bytes, start) == sum => Ok(bytes),
+            _ => Err(damaged()),
+        }
     }
 
     pub fn bytes(&mut self) -> io::Result<&'static [u8]> {
-        self.aligned(ALIGNMENT)
+        self.aligned(ALIGNMENT, true)
     }
 
     pub fn value<T: Deserialize<'static>>(&mut self) -> io::Result<T> {
@@ -140,8 +162,21 @@ impl ImageReader {
     /// # Safety
     /// `part` must be whole, writable pages that belong to the caller, and to which no reference exists.
     pub(super) unsafe fn pages(&mut self, part: Range<usize>) -> io::Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.pages_checked_below(part, SHORTEST_MAPPED) }
+    }
+
+    /// As [`ImageReader::pages`], checking the runs that are shorter than `unchecked`.
+    ///
+    /// # Safety
+    /// The same.
+    pub(super) unsafe fn pages_checked_below(
+        &mut self,
+        part: Range<usize>,
+        unchecked: usize,
+    ) -> io::Result<()> {
         for run in self.value::<Vec<Range<usize>>>()? {
-            let bytes = self.aligned(run_alignment(&run))?;
+            let bytes = self.aligned(run_alignment(&run), run.len() < unchecked)?;
             if run.start < part.start || part.end < run.end || run.len() != bytes.len() {
                 return Err(damaged());
             }

@@ -8,12 +8,13 @@ use super::layout::Layout;
 use super::memory::{AREAS, Area, Details, HEADER_BYTES, Memory, SharedRoutine, User};
 use super::registers::Registers;
 use super::task::Task;
-use super::{faults, interrupts, pending};
+use super::{faults, interrupts, os, pending};
 use crate::ir::HOLDS_ITEMS;
 use crate::table::State;
 use crate::target::{self, DetailsLayout, Interface};
 use serde::{Deserialize, Serialize};
 use std::io;
+use std::ops::Range;
 use std::rc::Rc;
 
 /// In bytes.
@@ -114,9 +115,21 @@ impl Machine {
         [self.memory.area(Area::User).start, self.code.origin()]
     }
 
+    /// The readable memory of the process that does not come back with an image, in ascending order.
+    pub fn foreign_mappings(&self, task: &Task) -> io::Result<Vec<Range<usize>>> {
+        let stacks = task.data().bottom()..task.returns().bottom();
+        let memory = self.memory.area(Area::User).start..self.memory.area(Area::Data).end;
+        let own = [memory, self.memory.heap_blocks(), stacks, self.code.range(), self.code.writable_range()];
+        let is_own =
+            |range: &Range<usize>| own.iter().any(|own| own.start < range.end && range.start < own.end);
+        let readable = os::mappings()?.into_iter().filter(|mapped| mapped.is_readable);
+        Ok(readable.map(|mapped| mapped.addresses).filter(|range| !is_own(range)).collect())
+    }
+
     /// What to make the machine with that this one is restored into.
-    pub fn sizes_for_image(&self) -> Sizes {
-        Sizes { image: Some(Filled { areas: self.memory.filled(), code: self.code.filled() }), ..self.sizes }
+    pub fn sizes_for_image(&self) -> io::Result<Sizes> {
+        let filled = Filled { areas: self.memory.filled()?, code: self.code.filled() };
+        Ok(Sizes { image: Some(filled), ..self.sizes })
     }
 
     pub fn save(&self, image: &mut ImageWriter) -> io::Result<()> {

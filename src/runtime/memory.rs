@@ -9,7 +9,7 @@
 
 use super::budget::Budget;
 use super::heap::{GRANULE, Heap, HeapExtent};
-use super::image::{ImageReader, ImageWriter, damaged};
+use super::image::{ImageReader, ImageWriter, damaged, filled_runs};
 use super::layout::{Activation, Layout};
 use super::mapping::{PAGE, Spread};
 use super::{Outcome, Throw};
@@ -269,11 +269,41 @@ impl Memory {
     }
 
     /// The bytes of each area that an image has to hold.
-    pub(super) fn filled(&self) -> [usize; AREAS] {
+    pub(super) fn filled(&self) -> io::Result<[usize; AREAS]> {
         let (data, here) = (self.area(Area::Data), self.get(Cell::Here) as usize);
+        let written = self.filled_runs(data.clone())?.last().map_or(data.start, |run| run.end);
         // A program may have pointed HERE at memory of its own.
-        let data_bytes = if data.contains(&here) { here - data.start } else { data.len() };
-        std::array::from_fn(|area| self.used.get(area).map_or(data_bytes, std::cell::Cell::get))
+        let data_bytes = written.max(if data.contains(&here) { here } else { 0 }) - data.start;
+        Ok(std::array::from_fn(|area| self.used.get(area).map_or(data_bytes, std::cell::Cell::get)))
+    }
+
+    /// The parts of a range of this memory outside of which it holds only zeros.
+    pub fn filled_runs(&self, range: Range<usize>) -> io::Result<Vec<Range<usize>>> {
+        let holds = |part: &Range<usize>| part.start <= range.start && range.end <= part.end;
+        assert!(self.areas.iter().any(holds) || holds(&self.heap_blocks()));
+        // SAFETY: the areas and the heap's blocks lie in open pages.
+        let runs = unsafe { filled_runs(range.start / PAGE * PAGE..range.end.next_multiple_of(PAGE))? };
+        Ok(runs.into_iter().map(|run| run.start.max(range.start)..run.end.min(range.end)).collect())
+    }
+
+    /// Shows `visit` all that the program and the library have stored, but for long runs of zeros.
+    pub fn visit_program_data(&self, mut visit: impl FnMut(&[u8])) -> io::Result<()> {
+        let areas = [Area::System, Area::Names, Area::Data].map(|area| self.area(area));
+        for part in areas.into_iter().chain([self.heap_blocks()]) {
+            for run in self.filled_runs(part.clone())? {
+                // An address that is not aligned may have its zeros on the next page.
+                visit(&Bytes { address: run.start, length: (run.end + 7).min(part.end) - run.start });
+            }
+        }
+        Ok(())
+    }
+
+    /// Zeroes a part of an area, without touching pages that hold nothing.
+    pub fn erase(&self, range: Range<usize>) -> io::Result<()> {
+        for run in self.filled_runs(range)? {
+            self.bytes_mut(run.start as i64, run.len() as i64).expect("the areas are open").fill(0);
+        }
+        Ok(())
     }
 
     /// Saves everything but the lines that were being interpreted.
@@ -293,7 +323,15 @@ impl Memory {
         }
         self.used.iter().zip(used).for_each(|(area, used)| area.set(used));
         // SAFETY: the areas are whole, open pages, and no Forth code has run yet.
-        self.saved_parts().into_iter().try_for_each(|part| unsafe { image.pages(part) })?;
+        unsafe {
+            for part in self.saved_parts() {
+                if part == self.area(Area::Data) {
+                    image.pages(part)?
+                } else {
+                    image.pages_checked_below(part, usize::MAX)?
+                }
+            }
+        }
         self.note_data_end();
         if image.value()? {
             self.heap.replace(Some(Heap::restore(image)?));
@@ -322,12 +360,19 @@ impl Memory {
         result
     }
 
+    #[inline]
+    pub(super) fn heap_blocks(&self) -> Range<usize> {
+        let start = self.get(Cell::HeapStart) as usize;
+        start..start + GRANULE * self.get(Cell::HeapGranules) as usize
+    }
+
     /// Where memory that is known to be open ends, if `address` lies in the system's own or in the heap.
     #[inline]
     fn known_end(&self, address: usize) -> Option<usize> {
-        let heap = self.get(Cell::HeapStart) as usize;
-        let heap = heap..heap + GRANULE * self.get(Cell::HeapGranules) as usize;
-        [self.shared_range(), heap].into_iter().find(|range| range.contains(&address)).map(|range| range.end)
+        [self.shared_range(), self.heap_blocks()]
+            .into_iter()
+            .find(|range| range.contains(&address))
+            .map(|range| range.end)
     }
 
     /// Addresses that can all be reached: the cells and the areas, or only data space if there are gaps.

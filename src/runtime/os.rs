@@ -1,6 +1,18 @@
 //! What the C library knows and Rust's lacks.
 
+use std::ffi::OsStr;
 use std::io;
+use std::ops::Range;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static KERNEL_WAS_CALLED: AtomicBool = AtomicBool::new(false);
+
+/// Whether [`system_call`] has ever run.
+pub fn program_has_called_kernel() -> bool {
+    KERNEL_WAS_CALLED.load(Relaxed)
+}
 
 /// Second, minute, hour, day, month and year.
 pub fn local_time() -> [i32; 6] {
@@ -17,6 +29,7 @@ pub fn local_time() -> [i32; 6] {
 ///
 /// A program can make any call, so the host trusts it as it would a C library.
 pub fn system_call(number: i64, [a, b, c, d, e, f]: [i64; 6]) -> i64 {
+    KERNEL_WAS_CALLED.store(true, Relaxed);
     super::sampler::spare_waits();
     if crate::target::FORK_CALLS.contains(&number) {
         super::code_space::note_fork();
@@ -39,4 +52,34 @@ pub fn fill_standard_descriptors() {
         // SAFETY: the name is a C string. The lowest free number is the one that is missing.
         unsafe { libc::open(c"/dev/null".as_ptr(), access) };
     }
+}
+
+/// The device and the inode of an open file.
+pub fn file_identity(descriptor: libc::c_int) -> Option<(u64, u64)> {
+    // SAFETY: all zeros is a valid `stat`, and the call writes only to it.
+    unsafe {
+        let mut status: libc::stat = std::mem::zeroed();
+        (libc::fstat(descriptor, &mut status) == 0).then_some((status.st_dev, status.st_ino))
+    }
+}
+
+/// A range of the process's addresses.
+pub struct Mapped {
+    pub addresses: Range<usize>,
+    pub is_readable: bool,
+    pub file: Option<PathBuf>,
+}
+
+/// In ascending order, from the lines of `/proc/self/maps`: `start-end rights offset device inode path`.
+pub fn mappings() -> io::Result<Vec<Mapped>> {
+    let parse = |line: &[u8]| {
+        let mut fields = line.split(|byte| b"- ".contains(byte));
+        let mut address = || usize::from_str_radix(str::from_utf8(fields.next()?).ok()?, 16).ok();
+        Some(Mapped {
+            addresses: address()?..address()?,
+            is_readable: fields.next()?.starts_with(b"r"),
+            file: memchr::memchr(b'/', line).map(|start| OsStr::from_bytes(&line[start..]).into()),
+        })
+    };
+    Ok(std::fs::read("/proc/self/maps")?.split(|&byte| byte == b'\n').filter_map(parse).collect())
 }

@@ -8,6 +8,7 @@ use crate::runtime::{Cell, Outcome, Throw};
 use crate::words::task::files::cannot_read;
 use std::fs::File;
 use std::io::{self, Read};
+use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -144,6 +145,7 @@ pub fn include_file(forth: &mut System, name: &[u8]) -> Outcome {
     if status.is_ok_and(|status| status.is_file()) {
         let (file, text) =
             read(&path).map_err(|error| cannot_read(forth, full_name, Throw::of_os_error(&error)))?;
+        forth.note_read(file.as_raw_fd());
         forth.note_included(path::identity(&path));
         let text = forth.sources.add(&path, with_line_feeds(text).into(), 1);
         return forth.with_open_file(text, file, interpret_file);

@@ -40,7 +40,7 @@ pub static WORDS: WordSet = WordSet {
             "( descriptor -- )",
             cells(1, 0),
             "Internal: say that the program reads this file.",
-            |forth| forth.pop().map(drop),
+            |forth| forth.pop().map(|descriptor| forth.note_read(descriptor as i32)),
         ),
     ],
 };

@@ -3,7 +3,8 @@
 use crate::forth;
 use crate::interpreter::Leaving;
 use crate::interpreter::builtin::{WordSet, cells, variable, word};
-use crate::runtime::{Bytes, Cell, os};
+use crate::runtime::{Bytes, Cell, os, terminal};
+use crate::target;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
@@ -35,7 +36,14 @@ pub static WORDS: WordSet = WordSet {
             "Call the kernel, which ignores the arguments it does not need; an error gives minus its number.",
             |forth| {
                 let (number, arguments) = (forth.pop()?, forth.pop_all()?);
-                forth.flush_output()?;
+                match number {
+                    libc::SYS_exit | libc::SYS_exit_group | libc::SYS_execve | libc::SYS_execveat => {
+                        forth.finish()?;
+                        terminal::restore();
+                    }
+                    _ if target::FORK_CALLS.contains(&number) => forth.flush_files()?,
+                    _ => forth.flush_output()?,
+                }
                 forth.push(os::system_call(number, arguments))
             },
         ),
