@@ -6,7 +6,7 @@
 use super::{Level, Native, Refusal};
 use crate::dictionary::{Dictionary, Meaning};
 use crate::ir::{Entry, WordId};
-use crate::optimise::Reach;
+use crate::optimise::{Reach, Summaries};
 use crate::runtime::{Machine, Stack, Throw};
 
 /// Optimised code that was running when EXECUTE came to reach further than that code allows for.
@@ -15,6 +15,8 @@ pub struct StaleFrames {
     /// It is among this many of the first units.
     units: usize,
     checks: u64,
+    /// A word has been let through that could reach that code only by what it EXECUTEs.
+    has_waived: bool,
 }
 
 impl Native {
@@ -87,7 +89,8 @@ impl Native {
                 unit.optimised && native.summaries.known(unit.word).indirect
             };
             if self.units.active(returns).any(|index| is_affected(self, index)) {
-                self.stale_frames = Some(StaleFrames { units: self.units.all().len(), checks: 0 });
+                self.stale_frames =
+                    Some(StaleFrames { units: self.units.all().len(), checks: 0, has_waived: false });
             }
             self.drop_code(dictionary, machine, is_affected);
             self.summaries.allow_indirect_reach(wider);
@@ -112,11 +115,14 @@ impl Native {
         }
         let (units, old) = (&self.units, stale.units);
         let is_stale = |&index: &usize| index < old && units.all()[index].optimised;
+        let stop_checking = || {
+            let code = units.address_of(Entry::canonical(word)).unwrap_or(machine.compile_routine());
+            machine.memory.store(dictionary.header(word), code as i64).expect("headers are mapped");
+        };
         stale.checks += 1;
         if stale.checks.is_power_of_two() && !units.active(returns).any(|index| is_stale(&index)) {
             self.stale_frames = None;
-            let code = units.address_of(Entry::canonical(word)).unwrap_or(machine.compile_routine());
-            machine.memory.store(dictionary.header(word), code as i64).expect("headers are mapped");
+            stop_checking();
             return Ok(());
         }
         machine
@@ -126,11 +132,17 @@ impl Native {
 
         // No word reaches past the place where Rust entered Forth.
         let glue = machine.code.range().start..machine.code.for_words().start;
-        let count = if reach == Reach::ALL { usize::MAX } else { reach.cells.into() };
+        let count = if reach == Reach::ALL || stale.has_waived { usize::MAX } else { reach.cells.into() };
         let cells = returns.cells_from_top().take(count).take_while(|cell| !glue.contains(cell));
         let Some(index) = cells.filter_map(|cell| units.index_at(cell.wrapping_sub(1))).find(is_stale) else {
             return Ok(());
         };
+        if Summaries::default().of(dictionary, word).reach == Reach::NONE {
+            // Whatever does the reaching comes here itself, and is then held against every frame.
+            stale.has_waived = true;
+            stop_checking();
+            return Ok(());
+        }
         let [word, caller] = [word, units.all()[index].word]
             .map(|word| dictionary.get(word).map(|word| word.display_name()).unwrap_or_default());
         let message = format!(

@@ -49,3 +49,9 @@ t{ marker back wordlist back ' >order catch nip -> -9 }t
 t{ emptied -> 0 1 }t
 : overfull get-order n>r [: 300 0 do also loop ;] catch order-size nr> set-order ;
 t{ overfull -> -49 256 }t
+
+\ A walk takes the xts of words that reach their callers, but runs none of them.
+: many-words list set-current 20000 0 do "w" nextname create loop definitions ;
+get-current list set-current  : early r> drop ;  set-current  many-words
+: visit ( u xt nt -- u2 xt true ) drop tuck execute swap true ;
+t{ 0 ' 1+ ' visit list traverse-wordlist drop -> 20003 }t
