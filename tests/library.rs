@@ -107,3 +107,38 @@ fn instances_run_side_by_side_on_threads() {
     let threads = [1, 2, 3, 4].map(|number| std::thread::spawn(move || work(number).unwrap()));
     assert_eq!(threads.map(|thread| thread.join().unwrap()), ["101 99 ", "102 98 ", "103 97 ", "104 96 "]);
 }
+
+#[test]
+fn the_library_takes_no_signal_but_faults() -> Result<(), Error> {
+    let faults = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGTRAP];
+    let action_of = |signal| {
+        // SAFETY: all zeros is a valid `sigaction`, and the call writes only to it.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action);
+            action.sa_sigaction
+        }
+    };
+    let actions = || (1..32).filter(|signal| !faults.contains(signal)).map(action_of).collect::<Vec<_>>();
+    let before = actions();
+    let mut forth = Forth::new()?;
+    // SAFETY: the program stores nothing.
+    unsafe { forth.evaluate(r#"extern: int abs(int); -1 abs drop  1 ms  s" kill -PIPE $$" system $?"#)? };
+    // A Rust program ignores SIGPIPE, but its children must not.
+    assert_eq!((forth.pop()?, actions()), (libc::SIGPIPE.into(), before));
+    Ok(())
+}
+
+#[test]
+fn bye_in_a_callback_leaves_c_and_keeps_the_instance() -> Result<(), Error> {
+    let mut forth = Forth::new()?;
+    let program = "extern: void qsort(void *, size_t, size_t, void *);
+        :noname 4 (bye) ; callback: int order(void *, void *);  pad 2 8 order qsort";
+    // SAFETY: the program sorts only PAD.
+    unsafe {
+        assert_eq!(forth.evaluate(program), Err(Error::Bye(4)));
+        forth.evaluate(":noname - ; callback: int order(void *, void *);  pad 2 8 order qsort 7")?;
+    }
+    assert_eq!(forth.pop()?, 7);
+    Ok(())
+}

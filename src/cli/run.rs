@@ -36,7 +36,7 @@ pub fn with_system(
 }
 
 pub fn run_to_exit(
-    mut forth: System,
+    forth: System,
     arguments: &[OsString],
     is_building: bool,
     reports: Option<Reports>,
@@ -44,16 +44,20 @@ pub fn run_to_exit(
 ) -> ExitStatus {
     runtime::take_over_signals();
     runtime::Allocator::keep_reserve();
+    // Freeing every definition one by one would only delay the exit.
+    let forth = Box::leak(Box::new(forth));
+    // SAFETY: it has just been leaked.
+    unsafe { runtime::write_out_on_abort(forth) };
     let mut program = std::env::args_os().next().unwrap_or_default();
     if is_building {
         // It would travel in the executable.
         program = "pathforth".into();
     }
     let arguments = [&program].into_iter().chain(arguments).map(|argument| argument.as_bytes());
-    let watched = reports.iter().try_for_each(|reports| reports.watch(&mut forth));
-    let mut outcome = watched.and_then(|()| forth.set_arguments(arguments)).and_then(|()| action(&mut forth));
+    let watched = reports.iter().try_for_each(|reports| reports.watch(forth));
+    let mut outcome = watched.and_then(|()| forth.set_arguments(arguments)).and_then(|()| action(forth));
     let mut leaving = loop {
-        match outcome.map_err(|throw| conclude(&mut forth, throw)) {
+        match outcome.map_err(|throw| conclude(forth, throw)) {
             Ok(()) => break Leaving::Bye(0),
             Err(Leaving::Quit) => {
                 forth.abandon_definitions(0);
@@ -62,10 +66,8 @@ pub fn run_to_exit(
             Err(leaving) => break leaving,
         }
     };
-    leaving = write_out(&mut forth, leaving);
-    reports.iter().for_each(|reports| reports.show(&mut forth));
-    // Freeing every definition one by one would only delay the exit.
-    std::mem::forget(forth);
+    leaving = write_out(forth, leaving);
+    reports.iter().for_each(|reports| reports.show(forth));
     match runtime::ending_signal().map_or(leaving, Leaving::Signal) {
         Leaving::Signal(signal) => runtime::end_by_signal(signal),
         Leaving::Bye(status) => status as ExitStatus,

@@ -1,7 +1,7 @@
 //! How Rust prints, reads and writes out buffers: through the words of the run-time library.
 
 use super::System;
-use crate::runtime::{Cell, Outcome, Throw, User};
+use crate::runtime::{Area, Cell, Outcome, Throw, User};
 use std::io::Write;
 
 /// The library's own words need no more of a stack than this many items.
@@ -149,6 +149,10 @@ impl System {
                 self.console.lines_read += 1;
                 break;
             }
+            if line.len() > self.machine.memory.area(Area::Input).len() {
+                return Err(self.line_too_long());
+            }
+            line.try_reserve(length as usize).map_err(|_| Throw::OUT_OF_MEMORY)?;
             line.extend_from_slice(&self.machine.memory.bytes(address, length)?);
         }
         line.truncate(super::sources::line_at(&line, 0).0.len());

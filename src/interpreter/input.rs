@@ -213,8 +213,9 @@ impl System {
     }
 
     #[cold]
-    fn line_too_long(&mut self) -> Throw {
-        self.fail(Throw::STRING_OVERFLOW, "a line of source is longer than 256 MiB")
+    pub(super) fn line_too_long(&mut self) -> Throw {
+        let most = self.machine.memory.area(Area::Input).len() >> 20;
+        self.fail(Throw::STRING_OVERFLOW, format!("a line of source is longer than {most} MiB"))
     }
 
     fn enter_block(&mut self, block: i64) -> Outcome<bool> {

@@ -3,9 +3,10 @@
 //!
 //! Rust aborts when an allocation fails. Under a limit on memory, a failure is instead paid from a
 //! reserve of address space, and once that runs low the program gets a THROW at its next safe point.
+//! So it does when a block has grown so large that nothing could pay for its next doubling.
 
 use super::budget::Budget;
-use super::mapping::PAGE;
+use super::mapping::{Mapping, PAGE};
 use super::pending::Request;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -26,6 +27,8 @@ static RESERVE_WANTED: AtomicUsize = AtomicUsize::new(0);
 /// Allocations until the next try to refill the reserve; zero while it is whole.
 static UNTIL_REFILL: AtomicUsize = AtomicUsize::new(0);
 
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
 /// For a process in which Rust runs on one thread.
 pub struct Allocator;
 
@@ -43,6 +46,11 @@ impl Allocator {
 /// halfway through `malloc`. Gives the earlier setting.
 pub fn avoid_c_heap(avoid: bool) -> bool {
     AVOIDS_C_HEAP.swap(avoid, Relaxed)
+}
+
+/// Whether an allocation has ever been refused.
+pub fn has_failed() -> bool {
+    HAS_FAILED.load(Relaxed)
 }
 
 #[inline]
@@ -87,6 +95,7 @@ fn refill_reserve() {
 fn retry_with_reserve(size: usize, attempt: impl Fn() -> *mut u8) -> *mut u8 {
     let (left, wanted) = (RESERVE_LEFT.load(Relaxed), RESERVE_WANTED.load(Relaxed));
     if left == 0 {
+        HAS_FAILED.store(true, Relaxed);
         return std::ptr::null_mut();
     }
     let kept = left.saturating_sub(size.next_multiple_of(PAGE) + MALLOC_PADDING);
@@ -94,11 +103,20 @@ fn retry_with_reserve(size: usize, attempt: impl Fn() -> *mut u8) -> *mut u8 {
     unsafe { libc::munmap((RESERVE_START.load(Relaxed) + kept) as *mut _, left - kept) };
     RESERVE_LEFT.store(kept, Relaxed);
     let block = attempt();
+    HAS_FAILED.fetch_or(block.is_null(), Relaxed);
     refill_reserve();
     if RESERVE_LEFT.load(Relaxed) < wanted / 2 {
         Request::LowMemory.raise();
     }
     block
+}
+
+#[cold]
+fn check_room_to_double(size: usize) {
+    let wanted = RESERVE_WANTED.load(Relaxed);
+    if wanted != 0 && size > wanted / 4 && Mapping::writable(0, size).is_err() {
+        Request::LowMemory.raise();
+    }
 }
 
 #[inline]
@@ -155,7 +173,11 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         if offset_in_spare(block).is_none() && !AVOIDS_C_HEAP.load(Relaxed) {
             // SAFETY: as in `dealloc`; a failure leaves the block as it was.
-            return from_c_heap(size, || unsafe { System.realloc(block, layout, size) });
+            let moved = from_c_heap(size, || unsafe { System.realloc(block, layout, size) });
+            if size > MALLOC_PADDING.max(layout.size()) && !moved.is_null() {
+                check_room_to_double(size);
+            }
+            return moved;
         }
         // SAFETY: the caller vouches for the size and the old block, which lies apart from the new one.
         unsafe {

@@ -18,6 +18,7 @@ use super::timer::Timer;
 use super::{Throw, allocator, terminal};
 use crate::target::SignalContext;
 use libc::{c_int, c_void, siginfo_t};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -48,6 +49,7 @@ const TICKS_FOR_ENDING: u32 = 400;
 static SIGNALS_ARE_OURS: AtomicBool = AtomicBool::new(false);
 static CHILD_HAS_KEYBOARD: AtomicBool = AtomicBool::new(false);
 
+static ABORT_ACTION: OnceLock<extern "C" fn() -> !> = OnceLock::new();
 static CLOCK: Timer = Timer::new();
 static TICKS: AtomicU32 = AtomicU32::new(0);
 static BLOCKED_TICKS: AtomicU32 = AtomicU32::new(0);
@@ -62,6 +64,11 @@ pub fn take_over_signals() {
     for signal in ENDINGS {
         signals::install_unless_ignored(signal, on_ending);
     }
+}
+
+/// Says what to run in place of the rest of an `abort` that Rust has called.
+pub fn set_abort_action(action: extern "C" fn() -> !) {
+    ABORT_ACTION.get_or_init(|| action);
 }
 
 /// False in a Rust program that holds a system.
@@ -203,6 +210,10 @@ extern "C" fn on_ending(signal: c_int, info: *mut siginfo_t, context: *mut c_voi
         let is_forths_write = signal == libc::SIGPIPE && is_own_doing && !in_c;
         if is_forths_write || (signal == libc::SIGQUIT && CHILD_HAS_KEYBOARD.load(Relaxed)) {
             return;
+        }
+        if signal == libc::SIGABRT && is_own_doing && !in_c && ending_signal().is_none() {
+            request_ending(signal);
+            return ABORT_ACTION.get().into_iter().for_each(|&action| context.call(action));
         }
         request_ending(signal);
         // C that has raised the signal itself does not expect to go on.

@@ -184,6 +184,14 @@ impl Bytes {
         self.address as i64
     }
 
+    /// A copy for Rust to keep. Unlike `to_vec`, it does not abort if the range is too large.
+    pub fn try_to_vec(self) -> Outcome<Vec<u8>> {
+        let mut copy = Vec::new();
+        copy.try_reserve_exact(self.length).map_err(|_| Throw::OUT_OF_MEMORY)?;
+        copy.extend_from_slice(&self);
+        Ok(copy)
+    }
+
     /// Panics if the part does not lie within.
     #[inline]
     pub fn part(self, part: Range<usize>) -> Bytes {

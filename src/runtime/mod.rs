@@ -11,6 +11,7 @@ mod faults;
 mod heap;
 mod image;
 mod interrupts;
+mod last_resort;
 mod layout;
 mod leaves;
 mod libraries;
@@ -38,6 +39,7 @@ pub use image::{ImageReader, ImageWriter, damaged};
 pub use interrupts::{
     begin_writing_out, end_by_signal, exit_with_failure, signals_are_ours, take_over_signals,
 };
+pub use last_resort::write_out_on_abort;
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use libraries::{CStdout, Library};
 pub use machine::{Filled, Machine, Sizes};

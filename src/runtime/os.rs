@@ -83,3 +83,8 @@ pub fn mappings() -> io::Result<Vec<Mapped>> {
     };
     Ok(std::fs::read("/proc/self/maps")?.split(|&byte| byte == b'\n').filter_map(parse).collect())
 }
+
+/// The kernel's limit on one argument or environment variable of a program, with its closing zero.
+pub fn longest_argument() -> usize {
+    32 * crate::target::page_size()
+}

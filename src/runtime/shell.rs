@@ -2,7 +2,7 @@
 
 use super::interrupts::{leaving_keyboard_to_child, signals_are_ours};
 use super::pending::interrupt_is_waiting;
-use super::{signals, terminal};
+use super::{os, signals, terminal};
 use libc::{c_int, sigset_t};
 use std::ffi::CString;
 use std::io;
@@ -64,6 +64,10 @@ pub fn run(command: &[u8]) -> io::Result<i32> {
 fn spawn(command: &[u8], redirection: Option<(&OwnedFd, c_int)>, mask: Option<&sigset_t>) -> io::Result<i32> {
     unsafe extern "C" {
         static environ: *const *mut libc::c_char;
+    }
+    // The kernel would refuse it too, and a copy might not fit.
+    if command.len() >= os::longest_argument() {
+        return Err(io::Error::from_raw_os_error(libc::E2BIG));
     }
     let command = CString::new(command).map_err(|_| io::Error::from_raw_os_error(libc::EINVAL))?;
     let arguments = [c"sh".as_ptr(), c"-c".as_ptr(), c"--".as_ptr(), command.as_ptr(), std::ptr::null()];

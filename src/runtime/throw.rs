@@ -35,7 +35,11 @@ impl Throw {
 
     /// The ior of a system call that failed.
     pub fn of_os_error(error: &std::io::Error) -> Throw {
-        error.raw_os_error().map_or(Throw::FILE_ERROR, |number| Throw::new(-512 - i64::from(number)))
+        match error.raw_os_error() {
+            Some(number) => Throw::new(-512 - i64::from(number)),
+            None if error.kind() == std::io::ErrorKind::OutOfMemory => Throw::OUT_OF_MEMORY,
+            None => Throw::FILE_ERROR,
+        }
     }
 
     /// What the code means. Those just below -512 are the system's error numbers, as in Gforth.

@@ -70,6 +70,12 @@ impl SignalContext<'_> {
         self.0.uc_mcontext.gregs[REG_RIP as usize] = address as i64;
     }
 
+    /// Calls a function on the interrupted stack, below its red zone and aligned as after a call.
+    pub fn call(&mut self, function: extern "C" fn() -> !) {
+        self.0.uc_mcontext.gregs[REG_RSP as usize] = ((self.get(REG_RSP) - 128) & !15) - 8;
+        self.go_on_at(function as usize);
+    }
+
     /// Goes on at the glue's `unwind`, which is at this address.
     pub fn throw(&mut self, code: i64, unwind: usize) {
         self.0.uc_mcontext.gregs[REG_RAX as usize] = code;

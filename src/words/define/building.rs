@@ -19,7 +19,7 @@ pub static WORDS: WordSet = WordSet {
             cells(2, 0),
             "Give the name for the next definition, which then parses none.",
             |forth| {
-                forth.compiler.next_name = Some(forth.pop_bytes()?.to_vec());
+                forth.compiler.next_name = Some(forth.pop_bytes()?.try_to_vec()?);
                 Ok(())
             },
         ),

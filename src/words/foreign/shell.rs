@@ -34,7 +34,7 @@ pub static WORDS: WordSet = WordSet {
 };
 
 fn run_command(forth: &mut System) -> Outcome {
-    let command = forth.pop_bytes()?.to_vec();
+    let command = forth.pop_bytes()?.try_to_vec()?;
     // The command sees everything that has been written so far.
     forth.flush_files()?;
     let status = shell::run(&command);
@@ -47,7 +47,7 @@ fn run_command(forth: &mut System) -> Outcome {
 
 fn start_piped(forth: &mut System) -> Outcome {
     let pipe = if forth.pop()? == 0 { shell::Pipe::FromCommand } else { shell::Pipe::ToCommand };
-    let command = forth.pop_bytes()?.to_vec();
+    let command = forth.pop_bytes()?.try_to_vec()?;
     forth.flush_files()?;
     forth.push_all(match shell::start(&command, Some(pipe)) {
         Ok(child) => [child.id, child.pipe.expect("it was asked for").into_raw_fd()].map(i64::from),

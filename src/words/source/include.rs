@@ -179,8 +179,9 @@ fn with_stream_as_source(
         let [_] = forth.call_library("close-file", [id])?;
         return Err(cannot_read(forth, &name, Throw::new(ior)));
     }
-    let text = with_line_feeds(forth.machine.memory.bytes(address, length)?.to_vec());
+    let text = forth.machine.memory.bytes(address, length)?.try_to_vec();
     let [_] = forth.call_library("free", [address])?;
+    let text = with_line_feeds(text?);
     let text = forth.sources.add(Path::new(std::ffi::OsStr::from_bytes(&name)), text.into(), 1);
     forth.with_stream(text, id, (unseekable == 0).then_some(position), action)
 }

@@ -1,7 +1,7 @@
 //! Finding files by the names that programs give them.
 
 use crate::interpreter::System;
-use crate::runtime::{Cell, Outcome};
+use crate::runtime::{Cell, Outcome, Throw};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
@@ -28,6 +28,9 @@ fn expand(forth: &mut System, name: &[u8]) -> Outcome<PathBuf> {
 
 /// Looks for a file along a path, unless its name says where it is.
 pub fn search(forth: &mut System, path: i64, name: &[u8]) -> Outcome<Option<PathBuf>> {
+    if name.len() >= libc::PATH_MAX as usize {
+        return Ok(None);
+    }
     let candidates = match name {
         [b'/' | b'~', ..] | [b'.', b'/', ..] => vec![name.to_vec()],
         _ => forth
@@ -48,6 +51,9 @@ pub fn search(forth: &mut System, path: i64, name: &[u8]) -> Outcome<Option<Path
 
 /// A name that is not found along the source path is tried in the working directory.
 pub fn find_source(forth: &mut System, name: &[u8]) -> Outcome<PathBuf> {
+    if name.len() >= libc::PATH_MAX as usize {
+        return Err(Throw::of_os_error(&std::io::Error::from_raw_os_error(libc::ENAMETOOLONG)));
+    }
     let found = search(forth, forth.machine.memory.address_of(Cell::SourcePath), name)?;
     found.map_or_else(|| path_of(forth, name), Ok)
 }

@@ -24,9 +24,13 @@ pub static WORDS: WordSet = WordSet {
             "( addr1 u1 -- addr2 u2 )",
             cells(2, 2),
             "An environment variable; 0 0 if it is not set.",
-            |forth| match std::env::var_os(OsStr::from_bytes(&forth.pop_bytes()?)) {
-                Some(value) => forth.push_lasting(value.as_bytes()),
-                None => forth.push_bytes(Bytes::EMPTY),
+            |forth| {
+                // Looking a name up copies it, and the kernel passes on no variable that is this long.
+                let name = Some(forth.pop_bytes()?).filter(|name| name.len() < os::longest_argument());
+                match name.and_then(|name| std::env::var_os(OsStr::from_bytes(&name))) {
+                    Some(value) => forth.push_lasting(value.as_bytes()),
+                    None => forth.push_bytes(Bytes::EMPTY),
+                }
             },
         ),
         word(
