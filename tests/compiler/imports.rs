@@ -121,9 +121,6 @@ fn no_folder_has_a_circle_of_imports() {
     let folders = imports_by_folder();
     assert!(folders[&vec!["runtime".to_owned()]].contains(&("stack".into(), "throw".into())));
     for (folder, mut imports) in folders {
-        if ["words/task"].contains(&&*folder.join("/")) {
-            continue;
-        }
         // An import can be part of a circle only if others lead to it and on from it.
         loop {
             let all = imports.clone();
