@@ -157,14 +157,15 @@ impl Native {
                 if let Some(address) = earlier.and_then(|&unit| self.units.takeover(unit, index)) {
                     return Ok(address);
                 }
-                if let Some(mut draft) =
-                    self.optimised(dictionary, machine, word, Start::Loop(label as usize), &mut |_, _| {})
-                {
-                    draft.unit.takes_over = Some(index as u32);
-                    let address = self.install(dictionary, machine, draft)?.address;
-                    self.counters.takeovers.insert(index, self.units.all().len() - 1);
-                    return Ok(address);
-                }
+                let start = Start::Loop(label as usize);
+                let mut draft = match self.optimised(dictionary, machine, word, start, &mut |_, _| {}) {
+                    Some(draft) => draft,
+                    None => self.plain(dictionary, machine, word, start)?,
+                };
+                draft.unit.takes_over = Some(index as u32);
+                let address = self.install(dictionary, machine, draft)?.address;
+                self.counters.takeovers.insert(index, self.units.all().len() - 1);
+                return Ok(address);
             }
             _ => {}
         }

@@ -4,12 +4,13 @@ mod ahead;
 mod counters;
 mod exposure;
 mod observer;
+mod plain;
 mod reach;
 mod units;
 
 use crate::dictionary::Dictionary;
 use crate::emit::{Code, Emitter, Placement, Target};
-use crate::ir::{Body, Entry, WordId};
+use crate::ir::{Body, Entry, Op, WordId};
 use crate::optimise::{self, FloatPool, Guards, Passes, Program, Start, Summaries, Watcher};
 use crate::runtime::{Machine, Stack, Task, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
@@ -191,7 +192,7 @@ impl Native {
         let draft = match self.optimised(dictionary, machine, entry.word, start, watcher) {
             Some(draft) => draft,
             None if entry.direct => return Err(unfinished(dictionary, entry.word)),
-            None => self.plain(dictionary, machine, entry.word)?,
+            None => self.plain(dictionary, machine, entry.word, start)?,
         };
         self.install(dictionary, machine, draft)
     }
@@ -230,16 +231,22 @@ impl Native {
     }
 
     /// A word's own operations, for code that will not be replaced.
-    fn plain(&self, dictionary: &Dictionary, machine: &Machine, word: WordId) -> Result<Draft, Refusal> {
-        let mut ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
-        if self.settings.level != Level::Plain && dictionary[word].uses_return_stack {
-            for index in self.summaries.trace(dictionary, word, &ops).stray_exits {
-                ops.to_mut()[index].prim = Prim::STRAY_EXIT;
-            }
+    fn plain(
+        &self,
+        dictionary: &Dictionary,
+        machine: &Machine,
+        word: WordId,
+        start: Start,
+    ) -> Result<Draft, Refusal> {
+        let ops = dictionary.body(word).ok_or_else(|| unfinished(dictionary, word))?;
+        let (mut body, newest) = self.plain_body(dictionary, word, &ops);
+        if let Start::Loop(label) = start {
+            body.ops.insert(0, Op::new(Prim::BRANCH, label as i64).at(ops[0].position));
         }
-        let mut body = Body::plain(&ops);
         self.exposure.protect(machine, word, &mut body);
-        Ok(Draft { body, unit: Unit::new(word), start: Start::Canonical })
+        let mut unit = Unit::new(word);
+        unit.newest = newest;
+        Ok(Draft { body, unit, start })
     }
 
     fn install(

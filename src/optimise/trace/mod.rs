@@ -22,8 +22,9 @@ pub use reach::Reach;
 use state::{FOLLOWED, State, intact};
 pub use state::{Item, Region};
 
-/// These bound the size of a state.
+/// These bound what is kept for a label.
 const MOST_ITEMS: usize = 32;
+const MOST_DEPTHS: usize = 4;
 const MOST_LOCALS: usize = 16;
 const MOST_RETURN_CELLS: usize = 1024;
 
@@ -48,13 +49,14 @@ pub struct Trace {
     pub opens_frame: bool,
     /// The indices of the exits that do not go back to its caller.
     pub stray_exits: Vec<usize>,
-    at_labels: Vec<Option<State>>,
+    /// For each label, a state for each depth that the return stack can have there.
+    at_labels: Vec<Vec<State>>,
 }
 
 impl Trace {
-    /// The cells that a word without reach has on the return stack at a label that it can get to.
+    /// The cells that a regular word has on the return stack at a label that it can get to.
     pub fn cells_at(&self, label: usize) -> Option<&[Item]> {
-        self.at_labels[label].as_ref().map(State::own_cells)
+        self.at_labels[label].first().map(State::own_cells)
     }
 
     fn lose(&mut self, item: Item) {
@@ -81,8 +83,8 @@ struct Tracer<'a> {
     labels: Vec<loops::Label>,
     /// Nothing but its own fetches and stores reaches its locals.
     has_private_locals: bool,
-    /// The labels whose states have changed.
-    pending: Vec<usize>,
+    /// The states that have changed, each by its label and its place there.
+    pending: Vec<(usize, usize)>,
     has_returned: bool,
     trace: Trace,
 }
@@ -94,7 +96,7 @@ pub fn trace(ops: &[Op], call: &dyn Fn(&Op) -> Option<Call>) -> Trace {
     let shares_locals =
         |op: &Op| op.prim == Prim::TRY || op.prim.traits.role == Role::Addresses(Storage::Local);
     let mut tracer = Tracer {
-        trace: Trace { at_labels: vec![None; labels.len()], ..Trace::default() },
+        trace: Trace { at_labels: vec![Vec::new(); labels.len()], ..Trace::default() },
         has_private_locals: !ops.iter().any(shares_locals),
         ops,
         call,
@@ -115,11 +117,9 @@ pub fn trace(ops: &[Op], call: &dyn Fn(&Op) -> Option<Call>) -> Trace {
 impl Tracer<'_> {
     fn all_paths(&mut self) -> Result<(), Lost> {
         self.path(0, State::at_entry())?;
-        while let Some(label) = self.pending.pop() {
-            let (Some(at), Some(state)) = (self.labels[label].at, &self.trace.at_labels[label]) else {
-                continue;
-            };
-            self.path(at as usize + 1, state.clone())?;
+        while let Some((label, place)) = self.pending.pop() {
+            let at = self.labels[label].at.ok_or(Lost)?;
+            self.path(at as usize + 1, self.trace.at_labels[label][place].clone())?;
         }
         Ok(())
     }
@@ -158,15 +158,19 @@ impl Tracer<'_> {
     }
 
     fn arrive(&mut self, label: usize, state: &State) -> Result<(), Lost> {
-        let earlier = self.trace.at_labels[label].take();
-        let met = match &earlier {
-            Some(earlier) => earlier.meet(state, &mut |item| self.trace.lose(item)).ok_or(Lost)?,
-            None => state.clone(),
+        let states = &mut self.trace.at_labels[label];
+        let Some(place) = states.iter().position(|earlier| earlier.returns.len() == state.returns.len())
+        else {
+            self.pending.push((label, states.len()));
+            states.push(state.clone());
+            return if states.len() <= MOST_DEPTHS { Ok(()) } else { Err(Lost) };
         };
-        if earlier.as_ref() != Some(&met) {
-            self.pending.push(label);
+        let earlier = states[place].clone();
+        let met = earlier.meet(state, &mut |item| self.trace.lose(item));
+        if met != earlier {
+            self.trace.at_labels[label][place] = met;
+            self.pending.push((label, place));
         }
-        self.trace.at_labels[label] = Some(met);
         Ok(())
     }
 

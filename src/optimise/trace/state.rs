@@ -68,11 +68,8 @@ impl State {
         &self.returns[FOLLOWED..]
     }
 
-    /// What both say, if their return stacks are equally deep. `lose` is shown all that is left out.
-    pub fn meet(&self, other: &State, lose: &mut impl FnMut(Item)) -> Option<State> {
-        if self.returns.len() != other.returns.len() {
-            return None;
-        }
+    /// What both say, whose return stacks are equally deep. `lose` is shown all that is left out.
+    pub fn meet(&self, other: &State, lose: &mut impl FnMut(Item)) -> State {
         let mut either = |a: Item, b: Item| {
             if a == b {
                 return a;
@@ -98,7 +95,7 @@ impl State {
         for &(offset, item) in &other.locals {
             either(item, self.local(offset));
         }
-        Some(State { data, returns, locals })
+        State { data, returns, locals }
     }
 }
 
