@@ -123,6 +123,11 @@ impl Node {
         matches!(self.role(), Role::Calls(Callee::Host | Callee::Leaf | Callee::ReadingLeaf))
     }
 
+    /// Its operands and results are in fixed homes.
+    pub fn passes_in_homes(&self) -> bool {
+        self.role() == Role::Calls(Callee::Direct) || self.is(Prim::RETURN)
+    }
+
     /// Any memory may have changed after it.
     pub fn may_write_anywhere(&self) -> bool {
         (self.is_call() && self.role() != Role::Calls(Callee::ReadingLeaf)) || self.is(Prim::FLUSH)

@@ -1,9 +1,9 @@
 //! What the homes hold at the start of a block, and the moves on the edges that lead there.
 
-use super::homes::{Allocator, Wish, conventional};
+use super::homes::{Allocator, LoopTest};
 use super::liveness::AFTER_LOOP;
 use super::moves::Moves;
-use super::registers::{Home, Registers, Tenant};
+use super::registers::{Home, Registers, Tenant, conventional};
 use super::write::Location;
 use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
@@ -41,7 +41,7 @@ impl Allocator<'_> {
         for &parameter in &graph[block].parameters {
             if let Some(home) = self.registers.home_of(graph[parameter].bank, parameter) {
                 self.made.spills[parameter.index()].defined = Some((block, 0, home));
-                self.wishes[parameter.index()] = Wish::Home(home);
+                self.wishes.fix(parameter, home);
             }
         }
         self.at_starts[block.index()] = self.registers;
@@ -106,51 +106,37 @@ impl Allocator<'_> {
 
     /// A parameter stays where its argument is, if that home is free, and else takes the next best.
     fn place_parameters(&mut self, model: BlockId) {
-        let (graph, trees, theirs) = (self.graph, self.writer.trees, self.at_ends[model.index()]);
+        let (graph, flow, block) = (self.graph, self.flow, self.block);
         let mut unplaced = SmallVec::<[(u32, Value); 8]>::new();
-        let forward: SmallVec<[BlockId; 4]> = self.flow[self.block]
-            .predecessors
-            .iter()
-            .copied()
-            .filter(|&from| !self.flow.goes_back(from, self.block) && !self.flow[from].rare)
-            .collect();
-        for (position, (&value, &argument)) in
-            graph[self.block].parameters.iter().zip(&graph[graph[model].exit()].operands).enumerate()
-        {
-            let leaf =
-                if trees.is_inner(argument) { trees.first_leaf(graph, argument) } else { Some(argument) };
-            let bank = graph[value].bank;
+        for (index, &value) in graph[block].parameters.iter().enumerate() {
+            let argument = |from: BlockId| graph[graph[from].exit()].operands[index];
             let arrives_in = |home: &Home| {
-                forward.iter().any(|&from| {
-                    self.at_ends[from.index()][*home].is_some_and(|tenant| {
-                        Some(&tenant.value) == graph[graph[from].exit()].operands.get(position)
-                    })
+                flow[block].predecessors.iter().any(|&from| {
+                    let is_usual = !flow.goes_back(from, block) && !flow[from].rare;
+                    is_usual && self.at_ends[from.index()][*home].is_some_and(|tenant| tenant.value == argument(from))
                 })
             };
-            let wished = self
-                .wished(value)
-                .filter(|home| home.bank == bank && self.registers[*home].is_none())
-                .filter(arrives_in);
-            let held = wished.or(leaf.and_then(|leaf| theirs.home_of(bank, leaf)));
-            let needs_shelter =
-                graph[value].bank == Bank::Data && self.liveness.spans_host_call(self.position, value);
-            match held.filter(|&home| {
-                self.registers[home].is_none() && (!needs_shelter || home.survives_host_call())
-            }) {
-                Some(home) => self.registers[home] = Some(Tenant { value, saved: false }),
-                None => unplaced.push((self.next_use(value), value)),
+            let source = self.writer.trees.source(graph, argument(model));
+            let held = source.and_then(|source| self.at_ends[model.index()].home_of(graph[value].bank, source));
+            match self.free_wished_home(value).filter(arrives_in).or(held) {
+                Some(home) if self.registers[home].is_none() && (home.survives_host_call() || !self.needs_shelter(value)) => {
+                    self.registers[home] = Some(Tenant { value, saved: false })
+                }
+                _ => unplaced.push((self.next_use(value), value)),
             }
         }
         unplaced.sort_by_key(|&(distance, _)| distance);
         for (distance, value) in unplaced {
-            let bank = graph[value].bank;
-            let wished =
-                self.wished(value).filter(|&home| home.bank == bank && self.registers[home].is_none());
-            let free = wished.or(self.registers.free(bank).next());
-            if let Some(home) = free.or_else(|| self.victim(bank, distance, |_| false)) {
+            let any = || self.free_or_least_needed(graph[value].bank, distance, |_| false);
+            if let Some(home) = self.free_wished_home(value).or_else(any) {
                 self.registers[home] = Some(Tenant { value, saved: false });
             }
         }
+    }
+
+    fn free_wished_home(&self, value: Value) -> Option<Home> {
+        let home = self.wishes.home_for(value)?;
+        (home.bank == self.graph[value].bank && self.registers[home].is_none()).then_some(home)
     }
 
     /// Appends to a block that ends in a jump whatever its target expects to have been done.
@@ -200,8 +186,8 @@ impl Allocator<'_> {
         let (other, test) = (if a == edge { b } else { a }, graph[latch].exit());
         let mut needed = Values::from_slice(&self.liveness.live_in[other.index()]);
         self.writer.trees.operand_leaves(graph, test, &mut |leaf| needed.push(leaf));
-        let Some(found) = self.tests.iter().position(|test| test.0 == latch) else { return };
-        let (_, start, before) = self.tests[found];
+        let Some(found) = self.loop_tests.iter().position(|test| test.block == latch) else { return };
+        let LoopTest { start, registers: before, .. } = self.loop_tests[found];
         let is_harmless = |op: &Op| match op.prim.traits.role {
             Role::Stores(Storage::Home) => {
                 let bank = if op.prim.uses_floats() { Bank::Float } else { Bank::Data };
@@ -214,7 +200,7 @@ impl Allocator<'_> {
             let moves = std::mem::take(&mut self.made.blocks[edge.index()]);
             self.made.blocks[latch.index()].splice(start..start, moves);
             // If the other way leads back too, its moves would overwrite these.
-            self.tests.swap_remove(found);
+            self.loop_tests.swap_remove(found);
         }
     }
 }

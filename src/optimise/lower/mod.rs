@@ -11,6 +11,7 @@ mod liveness;
 mod moves;
 mod registers;
 mod trees;
+mod wishes;
 mod write;
 
 use super::Program;

@@ -1,6 +1,6 @@
 //! What the homes hold at some point. A live value that is in none of them is in its slot.
 
-use crate::optimise::graph::Value;
+use crate::optimise::graph::{Graph, Value};
 use crate::table::Bank;
 use crate::target;
 
@@ -20,6 +20,19 @@ impl Home {
     pub fn survives_host_call(self) -> bool {
         self.bank == Bank::Data && usize::from(self.number) >= target::VOLATILE_HOMES
     }
+}
+
+/// The homes in which a direct call passes these values.
+pub fn conventional<'a>(
+    graph: &'a Graph,
+    values: impl Iterator<Item = Value> + 'a,
+) -> impl Iterator<Item = (Home, Value)> + 'a {
+    let mut counts = [0, 0];
+    values.map(move |value| {
+        let bank = graph[value].bank;
+        counts[bank as usize] += 1;
+        (Home { bank, number: counts[bank as usize] - 1 }, value)
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]

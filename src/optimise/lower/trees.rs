@@ -76,6 +76,11 @@ impl Trees {
         graph[node].operands.iter().for_each(|&operand| self.leaves(graph, operand, visit));
     }
 
+    /// The value in whose home an argument would best be computed: itself, unless it is inside a tree.
+    pub fn source(&self, graph: &Graph, argument: Value) -> Option<Value> {
+        if self.is_inner(argument) { self.first_leaf(graph, argument) } else { Some(argument) }
+    }
+
     /// The leaf whose register a two-address instruction would like to overwrite for `node`.
     pub fn first_leaf(&self, graph: &Graph, node: Value) -> Option<Value> {
         let mut first = None;
