@@ -38,7 +38,8 @@ pub fn run(body: &mut Body, graph: &Graph, flow: &Flow) {
             _ => continue,
         };
         // Where data decides the end, a second exit is one more branch to mispredict.
-        let is_counted = inner.last().is_some_and(|op| matches!(op.prim, Prim::EQUAL | Prim::NOT_EQUAL));
+        // A count ends in a test for equality, which takes its inputs in either order.
+        let is_counted = inner.last().is_some_and(|op| op.prim.gives_flag && op.prim.traits.commutative);
         if !is_counted
             || !tests.contains(&back.position)
             || inner.iter().any(|op| op.prim.traits.boundary != Default::default())

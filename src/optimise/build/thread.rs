@@ -25,7 +25,9 @@ impl Builder<'_, '_> {
                     && prim != Prim::LABEL
                     && !matches!(prim.traits.role, Role::Literal | Role::Grows(_))
             };
-            !op.has(costs) || matches!(op.prim, Prim::ZERO_EQUAL | Prim::ZERO_NOT_EQUAL)
+            let tests_top =
+                op.prim.inputs == [1, 0, 0] && op.prim.outputs == [1, 0, 0] && op.has(|prim| prim.gives_flag);
+            !op.has(costs) || tests_top
         };
         let Some(next) =
             ahead.iter().take(LOOKAHEAD).find(|op| !is_free(op)).filter(|op| op.prim.phrase.is_none())

@@ -5,7 +5,7 @@
 use super::path::Path;
 use super::{Builder, Frame};
 use crate::optimise::Pass;
-use crate::table::Prim;
+use crate::table::Role;
 use std::ops::Range;
 
 const MOST_ROUNDS: u64 = 8;
@@ -31,8 +31,10 @@ impl Builder<'_, '_> {
         let distance = self.graph.as_constant(limit)?.checked_sub(self.graph.as_constant(start)?)?;
         let body = &frame.ops[extent];
         let step = match body {
-            [.., last] if last.prim == Prim::LOOP => 1,
-            [.., step, last] if last.prim == Prim::PLUS_LOOP && step.prim == Prim::LIT => step.argument,
+            [.., last] if last.prim.inputs == [0, 0, 2] => 1,
+            [.., step, last] if last.prim.inputs == [1, 0, 2] && step.prim.traits.role == Role::Literal => {
+                step.argument
+            }
             _ => return None,
         };
         // Counting down includes the limit.

@@ -113,13 +113,19 @@ impl Allocator<'_> {
             let arrives_in = |home: &Home| {
                 flow[block].predecessors.iter().any(|&from| {
                     let is_usual = !flow.goes_back(from, block) && !flow[from].rare;
-                    is_usual && self.at_ends[from.index()][*home].is_some_and(|tenant| tenant.value == argument(from))
+                    is_usual
+                        && self.at_ends[from.index()][*home]
+                            .is_some_and(|tenant| tenant.value == argument(from))
                 })
             };
             let source = self.writer.trees.source(graph, argument(model));
-            let held = source.and_then(|source| self.at_ends[model.index()].home_of(graph[value].bank, source));
+            let held =
+                source.and_then(|source| self.at_ends[model.index()].home_of(graph[value].bank, source));
             match self.free_wished_home(value).filter(arrives_in).or(held) {
-                Some(home) if self.registers[home].is_none() && (home.survives_host_call() || !self.needs_shelter(value)) => {
+                Some(home)
+                    if self.registers[home].is_none()
+                        && (home.survives_host_call() || !self.needs_shelter(value)) =>
+                {
                     self.registers[home] = Some(Tenant { value, saved: false })
                 }
                 _ => unplaced.push((self.next_use(value), value)),

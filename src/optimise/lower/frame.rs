@@ -50,8 +50,8 @@ pub fn place_slots(
     slotted.dedup();
     slotted.retain(|value| !graph.catch_frames.as_flattened().contains(value));
     store_at_definitions(graph, flow, &slotted, allocation);
-    let (spans, calls) = find_spans(graph, flow, liveness, &allocation.blocks, may_recurse);
-    let slots = Slots::arrange(graph, &slotted, &spans, &calls);
+    let lifetimes = find_lifetimes(graph, flow, liveness, &allocation.blocks, may_recurse);
+    let slots = Slots::arrange(graph, &slotted, &lifetimes);
 
     let mut needed = slots.needed_by_calls.iter();
     let mut pending = Vec::new();
@@ -122,42 +122,73 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
     }
 }
 
-/// Each value's span, and the moments of the calls that may recurse.
-fn find_spans(
+/// What the layout of the slots depends on.
+struct Lifetimes {
+    spans: Vec<Span>,
+    /// The values that some landing needs.
+    for_landings: Vec<Value>,
+    /// The moment of each call that may recurse, and how many regions are then open.
+    calls: Vec<(u32, usize)>,
+}
+
+/// How many regions are open after `op`, if it opens or closes one.
+fn regions_after(graph: &Graph, op: &Op) -> Option<usize> {
+    let depth = || graph.catch_frames.iter().position(|frame| frame.contains(&Value(op.argument as u32)));
+    match op.prim.traits.role {
+        Role::Addresses(Storage::Slot) => Some(depth()? + 1),
+        Role::Fetches(Storage::Slot) => depth(),
+        _ => None,
+    }
+}
+
+fn find_lifetimes(
     graph: &Graph,
     flow: &Flow,
     liveness: &Liveness,
     blocks: &[Vec<Op>],
     may_recurse: &dyn Fn(&Op) -> bool,
-) -> (Vec<Span>, Vec<u32>) {
+) -> Lifetimes {
     let (mut spans, mut calls) = (vec![(u32::MAX, 0); graph.nodes.len()], Vec::new());
-    let mut extend =
-        |value: usize, time: u32| spans[value] = (spans[value].0.min(time), spans[value].1.max(time));
+    let extend = |span: &mut Span, time: u32| *span = (span.0.min(time), span.1.max(time));
     let arriving = |block: BlockId| liveness.live_in[block.index()].iter().chain(&graph[block].parameters);
-    let mut time = 0;
+    // By depth: when some region is open, and the values that the landings of such regions need.
+    let mut regions = vec![((u32::MAX, 0), Vec::new()); graph.catch_frames.len()];
+    let (mut open_at_start, mut time) = (vec![0; graph.blocks.len()], 0);
     for &block in &flow.order {
-        arriving(block).for_each(|value| extend(value.index(), time));
+        let mut open = open_at_start[block.index()];
+        arriving(block).for_each(|value| extend(&mut spans[value.index()], time));
+        regions[..open].iter_mut().for_each(|region| extend(&mut region.0, time));
         for op in &blocks[block.index()] {
             time += 1;
+            regions[..open].iter_mut().for_each(|region| extend(&mut region.0, time));
             if uses_slot(op) {
-                extend(op.argument as usize, time);
+                extend(&mut spans[op.argument as usize], time);
+                open = regions_after(graph, op).unwrap_or(open);
             } else if may_recurse(op) {
-                calls.push(time);
+                calls.push((time, open));
             }
         }
         time += 1;
+        regions[..open].iter_mut().for_each(|region| extend(&mut region.0, time));
         for &next in &graph[block].successors {
-            arriving(next).for_each(|value| extend(value.index(), time));
+            arriving(next).for_each(|value| extend(&mut spans[value.index()], time));
+            open_at_start[next.index()] = open;
         }
-        // A THROW can come from anywhere in the region.
         if graph[graph[block].exit()].is(Prim::TRY) {
-            for value in arriving(graph[block].successors[1]) {
-                extend(value.index(), 0);
-                extend(value.index(), u32::MAX);
-            }
+            regions[open].1.extend(arriving(graph[block].successors[1]));
         }
     }
-    (spans, calls)
+    // A THROW can come from anywhere in the region.
+    let mut for_landings = Vec::new();
+    for ((start, end), values) in regions {
+        for &value in &values {
+            let span = &mut spans[Value::index(value)];
+            *span = (span.0.min(start), span.1.max(end));
+        }
+        for_landings.extend(values);
+    }
+    for_landings.sort_unstable();
+    Lifetimes { spans, for_landings, calls }
 }
 
 struct Slots {
@@ -169,27 +200,31 @@ struct Slots {
 }
 
 impl Slots {
-    fn arrange(graph: &Graph, slotted: &[Value], spans: &[Span], calls: &[u32]) -> Slots {
+    fn arrange(
+        graph: &Graph,
+        slotted: &[Value],
+        Lifetimes { spans, for_landings, calls }: &Lifetimes,
+    ) -> Slots {
         let calls_during = |value: &Value| {
             let (start, end) = spans[value.index()];
-            calls.partition_point(|&call| call < start)..calls.partition_point(|&call| call < end)
+            calls.partition_point(|call| call.0 < start)..calls.partition_point(|call| call.0 < end)
         };
         let mut groups = share_slots(slotted, spans);
         let lasts = |group: &Vec<Value>| {
-            let is_for_landing = group.iter().any(|value| spans[value.index()].1 == u32::MAX);
+            let is_for_landing = group.iter().any(|value| for_landings.binary_search(value).is_ok());
             usize::from(is_for_landing) + group.iter().map(|value| calls_during(value).len()).sum::<usize>()
         };
         groups.sort_by_cached_key(|group| std::cmp::Reverse(lasts(group)));
         let lasting = groups.partition_point(|group| lasts(group) > 0);
 
-        let caught = (CATCH_FRAME_CELLS * graph.catch_frames.len()) as u32;
-        let least = if caught > 0 { lasting as u32 + caught } else { 0 };
-        let mut slots =
-            Slots { cells: 0, depths: vec![0; graph.nodes.len()], needed_by_calls: vec![least; calls.len()] };
+        let for_regions =
+            |open: usize| if open > 0 { (lasting + CATCH_FRAME_CELLS * open) as u32 } else { 0 };
+        let needed_by_calls = calls.iter().map(|&(_, open)| for_regions(open)).collect();
+        let mut slots = Slots { cells: 0, depths: vec![0; graph.nodes.len()], needed_by_calls };
         for group in &groups[..lasting] {
             slots.add(group);
             for call in group.iter().flat_map(calls_during) {
-                slots.needed_by_calls[call] = least.max(slots.cells);
+                slots.needed_by_calls[call] = slots.needed_by_calls[call].max(slots.cells);
             }
         }
         for &cell in graph.catch_frames.iter().flat_map(|frame| frame.iter().rev()) {

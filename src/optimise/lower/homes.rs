@@ -249,7 +249,8 @@ impl Allocator<'_> {
 
     fn is_loop_test(&self, node: Value) -> bool {
         let graph = self.graph;
-        let goes_back = |&side: &BlockId| graph[side].successors.iter().any(|&to| self.flow.goes_back(side, to));
+        let goes_back =
+            |&side: &BlockId| graph[side].successors.iter().any(|&to| self.flow.goes_back(side, to));
         graph[node].is(Prim::BRANCH_IF_NONZERO) && graph[self.block].successors.iter().any(goes_back)
     }
 
@@ -291,20 +292,28 @@ impl Allocator<'_> {
             if from.survives_host_call() || !is_needed {
                 continue;
             }
-            let Some(to) = self.registers.free(Bank::Data).find(|home| home.survives_host_call()) else { return };
+            let Some(to) = self.registers.free(Bank::Data).find(|home| home.survives_host_call()) else {
+                return;
+            };
             self.copy(Location::Home(from), Location::Home(to));
             self.registers[to] = self.registers[from].take();
         }
     }
 
     /// A free home, or else the one whose value is needed last, if that is later than `needed_in`.
-    pub fn free_or_least_needed(&self, bank: Bank, needed_in: u32, is_spared: impl Fn(Value) -> bool) -> Option<Home> {
+    pub fn free_or_least_needed(
+        &self,
+        bank: Bank,
+        needed_in: u32,
+        is_spared: impl Fn(Value) -> bool,
+    ) -> Option<Home> {
         if let Some(home) = self.registers.free(bank).next() {
             return Some(home);
         }
         let candidates = self.registers.tenants_of(bank).filter(|(_, tenant)| !is_spared(tenant.value));
         // Of two that are needed equally late, one that is saved goes without a store.
-        let (home, tenant) = candidates.max_by_key(|(_, tenant)| (self.next_use(tenant.value), tenant.saved))?;
+        let (home, tenant) =
+            candidates.max_by_key(|(_, tenant)| (self.next_use(tenant.value), tenant.saved))?;
         (self.next_use(tenant.value) > needed_in).then_some(home)
     }
 
@@ -317,7 +326,9 @@ impl Allocator<'_> {
         }
         // Exchanging two values costs a store and a fetch, so the other must be needed much later.
         let much_later = self.next_use(value).saturating_mul(2).min(AFTER_LOOP);
-        let Some(home) = self.free_or_least_needed(bank, much_later, |other| leaves.contains(&other)) else { return };
+        let Some(home) = self.free_or_least_needed(bank, much_later, |other| leaves.contains(&other)) else {
+            return;
+        };
         self.evict(home);
         self.copy(Location::Slot(bank, value), Location::Home(home));
         self.registers[home] = Some(Tenant { value, saved: true });
@@ -328,13 +339,17 @@ impl Allocator<'_> {
         let (graph, bank) = (self.graph, self.graph[value].bank);
         let needs_shelter = self.needs_shelter(value);
         let suits = |home: &Home| {
-            home.bank == bank && self.registers[*home].is_none() && (!needs_shelter || home.survives_host_call())
+            home.bank == bank
+                && self.registers[*home].is_none()
+                && (!needs_shelter || home.survives_host_call())
         };
         let homes_of_leaves = leaves.iter().filter_map(|&leaf| before.home_of(bank, leaf));
         let preferred = self.wishes.home_for(value).into_iter().chain(homes_of_leaves).find(suits);
         // Another result of the same node is not in its home yet, so it cannot be evicted.
         let is_sibling = |other| graph.definer(other) == graph.definer(value);
-        let Some(home) = preferred.or_else(|| self.free_or_least_needed(bank, self.next_use(value), is_sibling)) else {
+        let Some(home) =
+            preferred.or_else(|| self.free_or_least_needed(bank, self.next_use(value), is_sibling))
+        else {
             return Location::Slot(bank, value);
         };
         self.evict(home);

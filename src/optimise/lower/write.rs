@@ -6,7 +6,7 @@ use super::trees::Trees;
 use crate::ir::Op;
 use crate::optimise::graph::{Graph, Kind, Origin, Value};
 use crate::runtime::{Area, Memory};
-use crate::table::{Bank, FOLDS_FETCHES, INDEX_SHIFTS, Prim};
+use crate::table::{Access, Bank, FOLDS_FETCHES, INDEX_SHIFTS, Prim};
 use serde::{Deserialize, Serialize};
 
 const MOST_POOLED: usize = 1 << 14;
@@ -103,7 +103,7 @@ impl Writer<'_> {
         };
         let second_is_address = node.address() == Some(second);
         let (first_is_operand, second_is_operand) = match (prim, second_is_address) {
-            (Prim::FLOAT_STORE, _) => (true, self.is_leaf(second)),
+            _ if node.address() == Some(first) && prim.uses_floats() => (true, self.is_leaf(second)),
             (_, true) => (self.is_leaf(first), self.is_address(second)),
             (Prim::ADD, _) => (
                 self.is_operand(first) || self.is_scaled(first),
@@ -148,11 +148,13 @@ impl Writer<'_> {
 
     /// A leaf, or a fetch from a leaf and an offset.
     fn is_operand(&self, value: Value) -> bool {
-        let fetched = self.inner(value, Prim::FETCH).or(self.inner(value, Prim::FLOAT_FETCH));
+        let node = &self.graph[value];
+        let fetched_from =
+            node.address().filter(|_| self.trees.is_inner(value) && node.access() == Access::Reads(8));
         let is_simple = |address: Value| {
             self.is_leaf(address)
                 || self.graph.split_address(address).0.is_some_and(|base| self.is_leaf(base))
         };
-        self.is_leaf(value) || (FOLDS_FETCHES && fetched.is_some_and(|operands| is_simple(operands[0])))
+        self.is_leaf(value) || (FOLDS_FETCHES && fetched_from.is_some_and(is_simple))
     }
 }
