@@ -6,6 +6,7 @@ mod pinning;
 mod scaling;
 mod speed;
 mod timing;
+mod weights;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,7 @@ const GROUPS: &[Group] = &[
     ("selector", compiler::selector_with_optimiser),
     ("passes", compiler::passes),
     ("throughput", compiler::throughput),
+    ("weights", weights::report),
     ("pinning", pinning::report),
 ];
 

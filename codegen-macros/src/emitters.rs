@@ -15,18 +15,19 @@ pub fn encode(table: &VariantTable, backend: &Backend, mnemonics: &[Ident]) -> T
     });
     let short =
         table.encodings.iter().map(|each| each.shapes.contains(&OperandShape::Target { short: true }));
+    let jumps = table.encodings.iter().map(|each| matches!(each.shapes[..], [OperandShape::Target { .. }]));
     quote! {
         pub(super) static HAS_SHORT_JUMP: &[bool] = &[#(#short),*];
+        pub(super) static IS_JUMP: &[bool] = &[#(#jumps),*];
 
         #[allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
-        pub(super) fn encode(encoding: u16, operands: &Operands) -> Encoded {
+        #[inline(always)]
+        pub(super) fn encode(encoding: u16, operands: &Operands, out: &mut Encoded) {
             use dynasmrt::DynasmApi;
-            let mut out = Encoded::default();
             match encoding {
                 #(#numbers => { #arms })*
                 _ => unreachable!("rows hold only encodings of this table"),
             }
-            out
         }
     }
 }

@@ -4,6 +4,9 @@ use super::{Code, Placement, Target};
 use crate::table::{self, Operands};
 use crate::target::{self, CACHE_LINE, LOOP_ALIGNMENT};
 
+/// Each round can bring more jumps within reach, but hardly any after these.
+const SHORTENING_ROUNDS: usize = 2;
+
 pub enum GapKind {
     Label { label: u32, aligned: bool },
     Jump { encoding: u16, operands: Operands, target: Target },
@@ -22,6 +25,7 @@ pub struct Gap {
 }
 
 impl Gap {
+    #[inline]
     pub fn new(at: usize, reserved: usize, step: u32, kind: GapKind) -> Gap {
         let size = match kind {
             GapKind::Label { aligned: true, .. } => CACHE_LINE - 1,
@@ -49,6 +53,7 @@ impl CodeLayout {
         self.labels.resize(labels, (0, 0));
     }
 
+    #[inline]
     pub fn push(&mut self, gap: Gap) {
         match gap.kind {
             GapKind::Label { label, .. } => self.labels[label as usize].0 = self.gaps.len(),
@@ -81,57 +86,74 @@ impl CodeLayout {
     }
 
     /// Distances only shrink from here on, so a jump that is short enough now stays so.
-    fn shorten_jumps(&mut self) {
+    fn shorten_jumps(&mut self) -> bool {
+        let mut shortened_any = false;
         for index in 0..self.gaps.len() {
-            let GapKind::Jump { encoding, target: Target::Label(label), .. } = self.gaps[index].kind else {
-                continue;
-            };
-            let distance = self.gaps[index].distance_to(self.address_of(label).into());
-            if table::has_short_jump(encoding) && target::short_jump_reaches(distance) {
+            let gap = &self.gaps[index];
+            if let GapKind::Jump { encoding, target: Target::Label(label), .. } = gap.kind
+                && gap.size != target::SHORT_JUMP_BYTES
+                && table::has_short_jump(encoding)
+                && target::short_jump_reaches(gap.distance_to(self.address_of(label).into()))
+            {
                 self.gaps[index].size = target::SHORT_JUMP_BYTES;
+                shortened_any = true;
             }
         }
+        shortened_any
     }
 
-    pub fn finish(&mut self, straight: &[u8], placement: Placement, code: &mut Code) {
+    /// Turns `straight`, which it may change, into the finished code.
+    pub fn finish(&mut self, straight: &mut [u8], placement: Placement, code: &mut Code) {
+        self.measure(None);
         if !self.labels.is_empty() {
-            self.measure(None);
-            self.shorten_jumps();
-            self.measure(None);
-            self.shorten_jumps();
-            self.measure(None);
+            for _ in 0..SHORTENING_ROUNDS {
+                if !self.shorten_jumps() {
+                    break;
+                }
+                self.measure(None);
+            }
+            if placement.align_loops {
+                self.measure(Some(placement.address));
+            }
         }
-        self.measure(Some(placement.address));
 
-        let mut out = std::mem::take(&mut code.bytes);
-        out.clear();
+        code.bytes.clear();
         code.calls.clear();
         let mut copied = 0;
         for gap in &self.gaps {
-            out.extend_from_slice(&straight[copied..gap.at as usize]);
-            copied = (gap.at + gap.reserved) as usize;
-            match gap.kind {
-                GapKind::Label { .. } => target::pad(&mut out, gap.size as usize),
-                GapKind::Jump { encoding, operands, target } => {
-                    let destination = match target {
-                        Target::Label(label) => self.address_of(label) as usize,
-                        outside => (placement.resolve)(outside).wrapping_sub(placement.address),
-                    };
-                    if let Target::Entry(entry) = target {
-                        code.calls.push((gap.end, entry));
-                    }
-                    let offset = gap.distance_to(destination as i64) as i32;
-                    table::encode(
-                        encoding,
-                        &Operands { offset, short: gap.size < gap.reserved, ..operands },
-                        &mut out,
-                    );
+            let reserved = gap.at as usize..(gap.at + gap.reserved) as usize;
+            let GapKind::Jump { encoding, operands, target } = gap.kind else {
+                if gap.size > 0 {
+                    code.bytes.extend_from_slice(&straight[copied..reserved.start]);
+                    target::pad(&mut code.bytes, gap.size as usize);
+                    copied = reserved.end;
                 }
+                continue;
+            };
+            let destination = match target {
+                Target::Label(label) => self.address_of(label) as usize,
+                outside => (placement.resolve)(outside).wrapping_sub(placement.address),
+            };
+            if let Target::Entry(entry) = target {
+                code.calls.push((gap.end, entry));
+            }
+            let (distance, short) = (gap.distance_to(destination as i64), gap.size < gap.reserved);
+            if table::is_jump(encoding) && !short {
+                target::set_jump_distance(&mut straight[reserved], distance);
+            } else {
+                code.bytes.extend_from_slice(&straight[copied..reserved.start]);
+                table::encode(
+                    encoding,
+                    &Operands { offset: distance as i32, short, ..operands },
+                    &mut code.bytes,
+                );
+                copied = reserved.end;
             }
         }
-        out.extend_from_slice(&straight[copied..]);
-        code.bytes = out;
-        self.move_steps(code);
+        code.bytes.extend_from_slice(&straight[copied..]);
+        if !self.labels.is_empty() {
+            self.move_steps(code);
+        }
     }
 
     /// Turns the steps' offsets in the straight code into offsets in the finished code.

@@ -79,18 +79,20 @@ impl Emitter {
         self.straight.clear();
         self.layout.start(plan.labels.len());
         self.code.steps.clear();
+        self.code.steps.reserve(plan.steps.len());
         for step in &plan.steps {
             let start = self.straight.len() as u32;
             self.step(ops, plan, step, placement.align_loops);
             self.code.steps.push(start..self.straight.len() as u32);
         }
-        self.layout.finish(&self.straight, placement, &mut self.code);
+        self.layout.finish(&mut self.straight, placement, &mut self.code);
         &self.code
     }
 
+    #[inline(always)]
     fn step(&mut self, ops: &[Op], plan: &Plan, step: &Step, align_loops: bool) {
         let (own, number) = (&ops[step.at as usize..], self.code.steps.len() as u32);
-        if own[0].prim == Prim::LABEL && !step.covers().is_empty() {
+        if step.length > 0 && own[0].prim == Prim::LABEL {
             let label = own[0].argument as usize;
             let is_loop = |op: &Op| {
                 op.prim == Prim::LABEL && plan.labels[op.argument as usize].last_branch_back.is_some()

@@ -160,6 +160,14 @@ pub struct Body {
 }
 
 impl Body {
+    /// Adds operations before the one at `position`. They run as often as that one does.
+    pub fn insert(&mut self, position: usize, ops: &[Op]) {
+        self.ops.splice(position..position, ops.iter().copied());
+        for (start, _) in self.frequencies.iter_mut().filter(|(start, _)| *start as usize > position) {
+            *start += ops.len() as u32;
+        }
+    }
+
     pub fn frequency_at(&self, position: usize) -> Option<f32> {
         let following = self.frequencies.partition_point(|&(start, _)| start as usize <= position);
         Some(self.frequencies.get(following.checked_sub(1)?)?.1)

@@ -140,7 +140,7 @@ pub fn optimise(program: &mut Program, word: WordId, start: Start, watcher: Watc
     run(Pass::Sink, &|graph| sink::run(graph, &flow));
     run(Pass::Tail, &|graph| tail::run(graph, &flow));
     let mut body = lower::lower(graph, &flow, program, word);
-    body.ops.splice(..0, prologue);
+    body.insert(0, &prologue);
     if passes.has(Pass::Repeat) && !flow.loops.is_empty() {
         repeat::run(&mut body, graph, &flow);
     }

@@ -52,9 +52,9 @@ pub fn run(body: &mut Body, graph: &Graph, flow: &Flow) {
             position.map_or(*op, |position| Op { argument: next_label + 1 + position as i64, ..*op })
         };
         let [leave, exit] = [opposite, Prim::LABEL].map(|prim| Op { prim, argument: next_label, ..back });
-        let second: Vec<_> =
-            [leave].into_iter().chain(inner.iter().map(renumber)).chain([back, exit]).collect();
-        body.ops.splice(end..=end, second);
+        let second: Vec<_> = [leave].into_iter().chain(inner.iter().map(renumber)).chain([back]).collect();
+        body.ops[end] = exit;
+        body.insert(end, &second);
         next_label += 1 + own.len() as i64;
     }
 }

@@ -1,6 +1,8 @@
 //! Vectors and matrices of costs, with one element for each cache state. Paths add, and choices take
 //! the least. The sizes are multiples of four, so that four states are worked on at once.
 
+#![allow(clippy::needless_range_loop, reason = "counted loops are unrolled in every build profile")]
+
 use wide::f32x4;
 
 /// The cost of what cannot be done.
@@ -11,8 +13,9 @@ pub type CostMatrix<const N: usize> = [Costs<N>; N];
 
 #[inline(always)]
 fn in_fours<const N: usize>(costs: &mut Costs<N>, other: &Costs<N>, combine: impl Fn(f32x4, f32x4) -> f32x4) {
-    for (four, others) in costs.as_chunks_mut().0.iter_mut().zip(other.as_chunks().0) {
-        *four = combine(f32x4::from(*four), f32x4::from(*others)).to_array();
+    for index in 0..N / 4 {
+        let (four, others) = (&mut costs.as_chunks_mut().0[index], other.as_chunks().0[index]);
+        *four = combine(f32x4::from(*four), f32x4::from(others)).to_array();
     }
 }
 
@@ -28,6 +31,11 @@ pub fn add<const N: usize>(total: &mut Costs<N>, more: &Costs<N>) {
 }
 
 #[inline(always)]
+pub fn scale<const N: usize>(costs: &mut Costs<N>, factor: f32) {
+    in_fours(costs, &[factor; N], |costs, factor| costs * factor);
+}
+
+#[inline(always)]
 pub fn sum<const N: usize>(a: &Costs<N>, b: &Costs<N>) -> Costs<N> {
     let mut total = *a;
     add(&mut total, b);
@@ -36,20 +44,28 @@ pub fn sum<const N: usize>(a: &Costs<N>, b: &Costs<N>) -> Costs<N> {
 
 #[inline(always)]
 pub fn column<const N: usize>(matrix: &CostMatrix<N>, index: usize) -> Costs<N> {
-    std::array::from_fn(|row| matrix[row][index])
+    let mut column = [0.0; N];
+    for row in 0..N {
+        column[row] = matrix[row][index];
+    }
+    column
 }
 
 #[inline(always)]
 pub fn transpose<const N: usize>(matrix: &CostMatrix<N>) -> CostMatrix<N> {
-    std::array::from_fn(|index| column(matrix, index))
+    let mut transposed = *matrix;
+    for index in 0..N {
+        transposed[index] = column(matrix, index);
+    }
+    transposed
 }
 
 /// The least, over all rows, of the row plus its own cost.
 #[inline(always)]
 pub fn least_row<const N: usize>(own_costs: &Costs<N>, rows: &CostMatrix<N>) -> Costs<N> {
     let mut least = [FAR; N];
-    for (&cost, row) in own_costs.iter().zip(rows) {
-        relax(&mut least, cost, row);
+    for row in 0..N {
+        relax(&mut least, own_costs[row], &rows[row]);
     }
     least
 }
@@ -57,5 +73,11 @@ pub fn least_row<const N: usize>(own_costs: &Costs<N>, rows: &CostMatrix<N>) -> 
 /// The first of the cheapest states.
 #[inline(always)]
 pub fn cheapest<const N: usize>(costs: &Costs<N>) -> usize {
-    (1..N).fold(0, |best, state| if costs[state] < costs[best] { state } else { best })
+    let mut best = 0;
+    for state in 1..N {
+        if costs[state] < costs[best] {
+            best = state;
+        }
+    }
+    best
 }

@@ -5,7 +5,7 @@
 use super::costs::FAR;
 use super::plan::{Limits, Step, Unsupported};
 use crate::ir::Op;
-use crate::table::{self, Argument, BANKS, Bank, Pattern, Prim, State, Trie, Variant};
+use crate::table::{self, Argument, BANKS, Bank, Boundary, Flow, Pattern, Prim, State, Trie, Variant};
 use foldhash::HashMap;
 use std::ops::Range;
 
@@ -20,6 +20,7 @@ pub struct Edge {
     pub after: u8,
     /// The bits of a state that `before` and `after` speak of; the others pass through.
     pub mask: u8,
+    needs_lag: bool,
 }
 
 impl Edge {
@@ -44,7 +45,15 @@ impl Edge {
     #[inline(always)]
     pub fn step(&self, at: usize, before: State) -> Step {
         let after = State(before.0 & !self.mask | self.after);
-        Step { variant: self.variant, at: at as u32, length: self.length, before, after, ..Step::default() }
+        Step {
+            variant: self.variant,
+            needs_lag: self.needs_lag,
+            at: at as u32,
+            length: self.length,
+            before,
+            after,
+            ..Step::default()
+        }
     }
 }
 
@@ -153,6 +162,7 @@ impl Matches {
         self.allowed >> state.0 & 1 == 1 && (self.uses_floats || state.cached(Bank::Float) == 0)
     }
 
+    #[inline]
     pub fn uses_floats(&self) -> bool {
         self.uses_floats
     }
@@ -271,6 +281,12 @@ impl Matches {
     fn add_usable_edges(&mut self, pattern: Pattern, shared_homes: u16) -> Range<u32> {
         let (limits, first) = (self.limits(), self.edges.len() as u32);
         let allowed_after = if pattern.canonical == 0 { self.allowed } else { 1 << limits.canonical().0 };
+        let needs_lag = pattern.length().checked_sub(1).is_some_and(|last| {
+            let traits = pattern.token(last).0.traits;
+            traits.boundary != Boundary::Anywhere
+                || traits.argument == Argument::Label
+                || traits.flow != Flow::Next
+        });
         for (variant, shape) in pattern.variants() {
             let in_limits = self.allowed >> shape.before & allowed_after >> shape.after & 1 == 1;
             let homes_fit = shared_homes & (shape.same_home | shape.other_home) == shape.same_home;
@@ -286,6 +302,7 @@ impl Matches {
                     before: shape.before,
                     after: shape.after,
                     mask: pattern.state_mask,
+                    needs_lag,
                 });
             }
         }

@@ -12,7 +12,7 @@
 use super::plan::{Plan, Step};
 use super::stretch::Stretches;
 use crate::ir::{Body, Op};
-use crate::table::{BANKS, Bank, Boundary, Flow, Prim, Trie};
+use crate::table::{Bank, Boundary, CACHE_SIZE, Flow, Prim, Trie, Variant};
 
 /// In bytes, for each bank.
 type Lag = [i32; 2];
@@ -40,18 +40,28 @@ pub struct Settler {
     at_labels: Vec<Option<Lag>>,
     wishes: Vec<Wish>,
     points: Vec<Point>,
-    chosen: Vec<Step>,
+    /// Each with the index of the step that it goes before.
+    adjustments: Vec<(usize, Step)>,
+    /// The variant that moves each pointer, by the number of cached cells.
+    adjusters: [[Option<Variant>; CACHE_SIZE + 1]; 2],
 }
 
 #[inline(always)]
-fn plus(lag: Lag, cells: [i8; 2]) -> Lag {
-    BANKS.map(|bank| lag[bank] + 8 * i32::from(cells[bank]))
+fn plus([cells, floats]: Lag, [more_cells, more_floats]: Lag) -> Lag {
+    [cells + more_cells, floats + more_floats]
 }
 
-fn minus(a: Lag, b: Lag) -> Lag {
-    BANKS.map(|bank| a[bank] - b[bank])
+#[inline(always)]
+fn minus(lag: Lag, [cells, floats]: Lag) -> Lag {
+    plus(lag, [-cells, -floats])
 }
 
+#[inline(always)]
+fn in_bytes([cells, floats]: [i8; 2]) -> Lag {
+    [8 * i32::from(cells), 8 * i32::from(floats)]
+}
+
+#[inline(always)]
 fn goes_on(op: &Op) -> bool {
     !matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave)
 }
@@ -59,9 +69,6 @@ fn goes_on(op: &Op) -> bool {
 impl Settler {
     /// Gives the plan's steps their lags, and puts the adjustments between them.
     pub fn settle(&mut self, body: &Body, stretches: &Stretches, plan: &mut Plan) {
-        std::mem::swap(&mut self.chosen, &mut plan.steps);
-        plan.steps.clear();
-        plan.steps.reserve(self.chosen.len() + 4);
         self.at_labels.clear();
         self.at_labels.resize(plan.labels.len(), None);
         if !plan.labels.is_empty() {
@@ -71,22 +78,29 @@ impl Settler {
             }
             // Otherwise each label takes the lag of the first path to it.
             if !body.is_provisional && stretches.weights_differ() {
-                self.collect_wishes(&body.ops, stretches);
+                self.collect_wishes(&body.ops, &plan.steps, stretches);
                 self.grant_wishes();
             }
         }
-        self.insert_adjustments(&body.ops, stretches, plan);
+        self.follow_lags(&body.ops, &mut plan.steps);
+        plan.cost_of_adjustments = 0.0;
+        for (_, step) in &self.adjustments {
+            plan.cost_of_adjustments += f32::from(step.variant.cost) * stretches.weight_at(step.at as usize);
+        }
+        plan.cost += plan.cost_of_adjustments;
+        insert_all(&mut plan.steps, &self.adjustments);
     }
 
-    fn collect_wishes(&mut self, ops: &[Op], stretches: &Stretches) {
+    fn collect_wishes(&mut self, ops: &[Op], steps: &[Step], stretches: &Stretches) {
         self.wishes.clear();
         for (label, _) in self.at_labels.iter().enumerate().filter(|(_, lag)| lag.is_some()) {
             self.wishes.push(Wish { from: CAUGHT_UP, to: label + 1, change: [0, 0], weight: f32::INFINITY });
         }
         let (mut from, mut change, mut reachable) = (CAUGHT_UP, [0, 0], true);
-        for step in &self.chosen {
-            let shape = *step.variant;
-            if let Some(last) = ops[step.covers()].last() {
+        for step in steps {
+            let shape = &*step.variant;
+            if step.needs_lag {
+                let last = &ops[step.covers().end - 1];
                 let is_boundary = last.prim.traits.boundary != Boundary::Anywhere;
                 let to = if is_boundary { Some(CAUGHT_UP) } else { last.label().map(|label| label + 1) };
                 if let Some(to) = to {
@@ -95,18 +109,18 @@ impl Settler {
                         self.wishes.push(Wish {
                             from,
                             to,
-                            change: plus(change, shape.moved_at_exit),
+                            change: plus(change, in_bytes(shape.moved_at_exit)),
                             weight,
                         });
                     }
-                    (from, change) = (to, minus([0, 0], plus([0, 0], shape.moved_at_exit)));
+                    (from, change) = (to, minus([0, 0], in_bytes(shape.moved_at_exit)));
                 }
                 if let Some(label) = last.label().filter(|_| is_boundary) {
                     self.wishes.push(Wish { from, to: label + 1, change: [0, 0], weight: f32::INFINITY });
                 }
                 reachable = goes_on(last);
             }
-            change = plus(change, shape.moved);
+            change = plus(change, in_bytes(shape.moved));
         }
     }
 
@@ -131,34 +145,54 @@ impl Settler {
         }
     }
 
-    fn insert_adjustments(&mut self, ops: &[Op], stretches: &Stretches, plan: &mut Plan) {
+    /// Gives each step its lag, and finds where that needs an adjustment.
+    fn follow_lags(&mut self, ops: &[Op], steps: &mut [Step]) {
         let (mut lag, mut reachable) = ([0, 0], true);
-        plan.cost_of_adjustments = 0.0;
-        for &step in &self.chosen {
-            let shape = &*step.variant;
-            if let Some(last) = ops[step.covers()].last() {
-                let at_exit = plus(lag, shape.moved_at_exit);
+        self.adjustments.clear();
+        for (index, step) in steps.iter_mut().enumerate() {
+            let shape = *step.variant;
+            if step.needs_lag {
+                let (last, at_exit) = (&ops[step.covers().end - 1], plus(lag, in_bytes(shape.moved_at_exit)));
                 let mut wanted =
                     if last.prim.traits.boundary == Boundary::Anywhere { at_exit } else { [0, 0] };
                 if let Some(label) = last.label() {
                     wanted = *self.at_labels[label].get_or_insert(wanted);
                 }
-                if wanted != at_exit {
-                    let excess = minus(at_exit, wanted);
-                    for bank in BANKS.into_iter().filter(|&bank| reachable && excess[bank] != 0) {
-                        let adjustment = adjustment(bank, excess[bank], step);
-                        plan.cost_of_adjustments +=
-                            f32::from(adjustment.variant.cost) * stretches.weight_at(step.at as usize);
-                        plan.steps.push(adjustment);
+                let excess = minus(at_exit, wanted);
+                for bank in [Bank::Data, Bank::Float] {
+                    if excess[bank] != 0 && reachable {
+                        let variant = self.adjuster(bank, step.before.cached(Bank::Data));
+                        let (at, before, adjustment) = (step.at, step.before, excess[bank]);
+                        let step = Step { variant, at, before, after: before, adjustment, ..Step::default() };
+                        self.adjustments.push((index, step));
                     }
-                    lag = minus(lag, excess);
                 }
-                reachable = goes_on(last);
+                (lag, reachable) = (minus(lag, excess), goes_on(last));
+            } else if step.length > 0 {
+                reachable = true;
             }
-            plan.steps.push(Step { lag, ..step });
-            lag = plus(lag, shape.moved);
+            (step.lag, lag) = (lag, plus(lag, in_bytes(shape.moved)));
         }
-        plan.cost += plan.cost_of_adjustments;
+    }
+
+    #[inline]
+    fn adjuster(&mut self, bank: Bank, cached: u8) -> Variant {
+        *self.adjusters[bank][usize::from(cached)].get_or_insert_with(|| {
+            let prim = [Prim::ADJUST_DATA, Prim::ADJUST_FLOAT][bank];
+            let mut variants = Trie::starting_with(prim).patterns().flat_map(|pattern| pattern.variants());
+            variants.find(|(_, shape)| shape.before == cached).expect("it exists in every state").0
+        })
+    }
+}
+
+/// Puts each of `added` before the step with its index. Going from the back, each step moves once.
+fn insert_all(steps: &mut Vec<Step>, added: &[(usize, Step)]) {
+    let mut unmoved = steps.len();
+    steps.resize(unmoved + added.len(), Step::default());
+    for (earlier, &(index, step)) in added.iter().enumerate().rev() {
+        steps.copy_within(index..unmoved, index + earlier + 1);
+        steps[index + earlier] = step;
+        unmoved = index;
     }
 }
 
@@ -167,19 +201,10 @@ fn root_of(points: &mut [Point], mut point: usize) -> (usize, Lag) {
     let mut lag = [0, 0];
     while points[point].parent != point {
         let (own, parent) = (points[point], points[points[point].parent]);
-        let above_parent = BANKS.map(|bank| own.above_parent[bank] + parent.above_parent[bank]);
+        let above_parent = plus(own.above_parent, parent.above_parent);
         points[point] = Point { parent: parent.parent, above_parent };
-        lag = BANKS.map(|bank| lag[bank] + above_parent[bank]);
+        lag = plus(lag, above_parent);
         point = parent.parent;
     }
     (point, lag)
-}
-
-/// The step that moves one bank's pointer before `next`.
-fn adjustment(bank: Bank, bytes: i32, next: Step) -> Step {
-    let prim = [Prim::ADJUST_DATA, Prim::ADJUST_FLOAT][bank];
-    let mut variants = Trie::starting_with(prim).patterns().flat_map(|pattern| pattern.variants());
-    let cached = next.before.cached(Bank::Data);
-    let (variant, _) = variants.find(|(_, shape)| shape.before == cached).expect("it exists in every state");
-    Step { variant, length: 0, adjustment: bytes, after: next.before, ..next }
 }

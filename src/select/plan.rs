@@ -44,6 +44,8 @@ pub struct Step {
     pub at: u32,
     /// The number of operations that it covers.
     pub length: u8,
+    /// Its last operation is a label, a branch or a call, or otherwise needs a certain lag.
+    pub needs_lag: bool,
     pub before: State,
     pub after: State,
     /// Bytes by which each stack pointer lags behind its stack when the step starts.

@@ -14,7 +14,7 @@
 //!
 //! A junction can have the first `EXITS` states: 4 if floats are in memory there, and otherwise 16.
 
-use super::costs::{CostMatrix, Costs, FAR, column};
+use super::costs::{CostMatrix, Costs, FAR, column, scale};
 use super::labels::JunctionGraph;
 use super::matching::Matches;
 use super::plan::{Plan, Step};
@@ -35,6 +35,14 @@ pub struct Search<const EXITS: usize> {
 impl<const EXITS: usize> Search<EXITS> {
     /// Fills in the plan's steps, its cost, and the number of labels pinned.
     pub fn choose(&mut self, matches: &Matches, stretches: &Stretches, entry: State, plan: &mut Plan) {
+        if let [only @ Stretch { to: None, .. }] = &stretches.list[..] {
+            // Most words have no branch, and so nothing to choose at junctions.
+            self.distances.clear();
+            self.measure(matches, only);
+            let cost = Self::walk(matches, only, &self.distances, (entry, State(0)), &mut plan.steps);
+            (plan.cost, plan.pinned) = (only.weight * cost, 0);
+            return;
+        }
         let keeps_distances = stretches.list.last().is_some_and(|last| last.ops.end <= LONGEST_KEPT);
         self.distances.clear();
         self.junctions.reset(stretches.junctions, free_where(|state| matches.allows(state)));
@@ -59,7 +67,9 @@ impl<const EXITS: usize> Search<EXITS> {
             }
             let count = (stretch.ops.len() + 1) * Self::states_in(stretch);
             let distances = &self.distances[first..first + count];
-            plan.cost += stretch.weight * self.walk(matches, stretch, distances, &mut plan.steps);
+            let state_at = |junction| State(self.junctions.state(junction) as u8);
+            let ends = (state_at(stretch.from), stretch.to.map_or(State(0), state_at));
+            plan.cost += stretch.weight * Self::walk(matches, stretch, distances, ends, &mut plan.steps);
             first += count;
         }
     }
@@ -78,9 +88,11 @@ impl<const EXITS: usize> Search<EXITS> {
 
     /// Adds the stretch that was measured last. The distances from its start come last.
     fn add_to_junctions(&mut self, stretch: &Stretch) {
-        let from_start = &self.distances[self.distances.len() - Self::states_in(stretch)..][..EXITS];
-        let costs: CostMatrix<EXITS> =
-            std::array::from_fn(|state| from_start[state].map(|cost| cost * stretch.weight));
+        let from_start = &self.distances[self.distances.len() - Self::states_in(stretch)..];
+        let mut costs: CostMatrix<EXITS> = *from_start.first_chunk().expect("every exit is a state");
+        for row in &mut costs {
+            scale(row, stretch.weight);
+        }
         match stretch.to {
             Some(to) => self.junctions.connect(stretch.from, to, costs),
             None => self.junctions.add_costs(stretch.from, &column(&costs, 0)),
@@ -88,14 +100,12 @@ impl<const EXITS: usize> Search<EXITS> {
     }
 
     fn walk(
-        &self,
         matches: &Matches,
         stretch: &Stretch,
         distances: &[Costs<EXITS>],
+        (start, exit): (State, State),
         steps: &mut Vec<Step>,
     ) -> f32 {
-        let state_at = |junction| State(self.junctions.state(junction) as u8);
-        let (start, exit) = (state_at(stretch.from), stretch.to.map_or(State(0), state_at));
         match Self::states_in(stretch) {
             ALL_STATES => Sweep::<ALL_STATES, EXITS> { matches, stretch }.walk(distances, start, exit, steps),
             _ => Sweep::<BANK_STATES, EXITS> { matches, stretch }.walk(distances, start, exit, steps),
@@ -105,5 +115,11 @@ impl<const EXITS: usize> Search<EXITS> {
 
 /// Costs that allow some states and rule out the others.
 fn free_where<const EXITS: usize>(is_allowed: impl Fn(State) -> bool) -> Costs<EXITS> {
-    std::array::from_fn(|state| if is_allowed(State(state as u8)) { 0.0 } else { FAR })
+    let mut costs = [FAR; EXITS];
+    for (state, cost) in costs.iter_mut().enumerate() {
+        if is_allowed(State(state as u8)) {
+            *cost = 0.0;
+        }
+    }
+    costs
 }

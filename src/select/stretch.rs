@@ -39,6 +39,7 @@ pub struct Stretches {
 
 impl Stretches {
     /// The weight of the stretch that holds an operation. A label counts with the stretch before it.
+    #[inline]
     pub fn weight_at(&self, position: usize) -> f32 {
         let following = self.list.partition_point(|stretch| stretch.ops.start <= position);
         self.list[following.saturating_sub(1)].weight
@@ -55,7 +56,7 @@ impl Stretches {
         let (mut start, mut from, mut depth, mut uses_floats) = (0, Some(0), 0, false);
         for (index, op) in ops.iter().enumerate() {
             let (is_label, flow) = (op.prim == Prim::LABEL, op.prim.traits.flow);
-            uses_floats |= op.prim.uses_floats();
+            uses_floats |= matches.uses_floats() && op.prim.uses_floats();
             let is_straight = !is_label && flow == Flow::Next;
             if is_straight && (index - start < LONGEST || is_spanned(matches, index + 1)) {
                 continue;

@@ -42,11 +42,11 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
     /// Appends the distances of every position, from the stretch's end back to its start.
     pub fn measure(&self, all: &mut Vec<Costs<EXITS>>) {
         let (ops, first) = (self.stretch.ops.clone(), all.len());
-        all.reserve((ops.len() + 1) * STATES);
-        all.extend_from_slice(&self.distances_at_end());
-        for position in ops.rev() {
-            let distances = self.distances_at(position, all[first..].as_chunks().0);
-            all.extend_from_slice(&distances);
+        all.resize(first + (ops.len() + 1) * STATES, [FAR; EXITS]);
+        let (measured, _) = all[first..].as_chunks_mut();
+        measured[0] = self.distances_at_end();
+        for (done, position) in (1..).zip(ops.rev()) {
+            measured[done] = self.distances_at(position, &measured[..done]);
         }
     }
 
@@ -177,9 +177,10 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
     ) -> Option<Way<'a>> {
         let from = state.cached(bank);
         let (mut least, mut best_after) = (FAR, 0);
-        for (after, own) in (0..).zip(choice.costs[usize::from(from)]) {
+        for after in 0..BANK_STATES as u8 {
             // Of equal ways, the one that keeps the most in registers wins.
-            let distance = own + rest(state.with(bank, after));
+            let distance =
+                choice.costs[usize::from(from)][usize::from(after)] + rest(state.with(bank, after));
             if distance <= least {
                 (least, best_after) = (distance, after);
             }
@@ -229,9 +230,9 @@ fn relax_bank<const STATES: usize, const EXITS: usize>(
     let (own_stride, other_stride) = if bank == Bank::Data { (1, BANK_STATES) } else { (BANK_STATES, 1) };
     for other in 0..STATES / BANK_STATES {
         let state = |cached: usize| cached * own_stride + other * other_stride;
-        for (before, row) in costs.iter().enumerate() {
-            for (after, &cost) in row.iter().enumerate() {
-                relax(&mut best[state(before)], cost, &rest[state(after)]);
+        for before in 0..BANK_STATES {
+            for after in 0..BANK_STATES {
+                relax(&mut best[state(before)], costs[before][after], &rest[state(after)]);
             }
         }
     }

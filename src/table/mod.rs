@@ -10,8 +10,8 @@ pub use pathforth_table::{
     Role, Storage, Term, Traits, packed,
 };
 pub use pattern::{
-    Missing, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, missing_features,
-    number,
+    Missing, Operands, Pattern, State, Trie, Variant, encode, features, has_short_jump, is_jump,
+    missing_features, number,
 };
 
 mod generated {
@@ -67,19 +67,23 @@ impl Prim {
         Prim::all().find(|prim| prim.name == name)
     }
 
+    #[inline]
     pub fn from_number(number: u16) -> Prim {
         Prim(number)
     }
 
+    #[inline]
     pub fn number(self) -> u16 {
         self.0
     }
 
+    #[inline(always)]
     pub fn describe(self) -> &'static Description {
         &generated::DESCRIPTIONS[usize::from(self.0)]
     }
 
     /// The rules whose left side ends in this primitive.
+    #[inline]
     pub fn rules(self) -> &'static [Rule] {
         self.part_of(generated::RULES, &generated::RULE_STARTS)
     }
@@ -93,6 +97,7 @@ impl Prim {
         self.part_of(generated::BOUNDS, &generated::BOUND_STARTS)
     }
 
+    #[inline]
     fn part_of(self, rules: &'static [Rule], starts: &[u16]) -> &'static [Rule] {
         let number = usize::from(self.0);
         &rules[starts[number].into()..starts[number + 1].into()]
@@ -118,6 +123,7 @@ impl Prim {
 impl std::ops::Deref for Prim {
     type Target = Description;
 
+    #[inline(always)]
     fn deref(&self) -> &Description {
         self.describe()
     }
@@ -130,6 +136,7 @@ impl std::fmt::Debug for Prim {
 }
 
 impl Description {
+    #[inline]
     pub fn uses_return_stack(&self) -> bool {
         self.inputs[2] + self.outputs[2] > 0
     }
@@ -145,6 +152,7 @@ impl Description {
             )
     }
 
+    #[inline]
     pub fn uses_floats(&self) -> bool {
         self.inputs[1] + self.outputs[1] > 0
     }

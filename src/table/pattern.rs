@@ -1,6 +1,7 @@
 //! Patterns, their variants, and the trie that finds them.
 
 use super::{Bank, Prim, generated, packed};
+use crate::target::Encoded;
 use std::sync::OnceLock;
 
 /// How many items of each stack are in registers: cells in the low two bits, floats above.
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 pub struct State(pub u8);
 
 impl State {
+    #[inline(always)]
     pub fn cached(self, bank: Bank) -> u8 {
         self.0 >> (2 * bank as u8) & 3
     }
@@ -53,6 +55,7 @@ impl Pattern {
         Pattern(bank as u16)
     }
 
+    #[inline(always)]
     pub fn index(self) -> usize {
         self.0.into()
     }
@@ -198,7 +201,11 @@ pub struct Operands {
 
 /// Appends one instruction.
 pub fn encode(encoding: u16, operands: &Operands, code: &mut Vec<u8>) {
-    generated::encode(encoding, operands).append_to(code);
+    Encoded::append(
+        code,
+        #[inline(always)]
+        |out| generated::encode(encoding, operands, out),
+    );
 }
 
 /// The number that a row gives by its index.
@@ -207,6 +214,13 @@ pub fn number(index: u8) -> i64 {
     generated::NUMBERS[usize::from(index)]
 }
 
+#[inline]
 pub fn has_short_jump(encoding: u16) -> bool {
     generated::HAS_SHORT_JUMP[usize::from(encoding)]
+}
+
+/// Whether the instruction's only operand is where it leads.
+#[inline]
+pub fn is_jump(encoding: u16) -> bool {
+    generated::IS_JUMP[usize::from(encoding)]
 }

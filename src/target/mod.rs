@@ -19,7 +19,7 @@ pub use processor::encoding::Encoded;
 
 // Laying out code: jumps, and the padding before loops.
 pub use processor::layout::{
-    CACHE_LINE, LOOP_ALIGNMENT, SHORT_JUMP_BYTES, jump_distance, pad, short_jump_reaches,
+    CACHE_LINE, LOOP_ALIGNMENT, SHORT_JUMP_BYTES, jump_distance, pad, set_jump_distance, short_jump_reaches,
 };
 
 // Code as text.

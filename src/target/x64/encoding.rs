@@ -31,10 +31,13 @@ const LIKE_RSP: u8 = 4;
 /// The low bits of rbp and r13, which as a base need an offset.
 const LIKE_RBP: u8 = 5;
 
-/// One instruction. It has at most 15 bytes, so they fit in one number, the first in its lowest bits.
-#[derive(Default)]
-pub struct Encoded {
-    bytes: u128,
+/// An instruction has at most 15 bytes, and room behind it lets them be moved 16 at a time.
+const MOVED: usize = 16;
+const ROOM: usize = 2 * MOVED;
+
+/// One instruction, as it is being written.
+pub struct Encoded<'a> {
+    bytes: &'a mut [u8; ROOM],
     length: usize,
     /// It is a number that stands among the instructions.
     pub is_data: bool,
@@ -44,15 +47,19 @@ pub struct Encoded {
     pub needs_rex: bool,
 }
 
-impl Encoded {
+impl Encoded<'_> {
+    /// Appends the instruction that `write` gives to dynasm.
     #[inline(always)]
-    pub fn append_to(mut self, code: &mut Vec<u8>) {
-        if !self.is_data {
-            self.shorten();
+    pub fn append(code: &mut Vec<u8>, write: impl FnOnce(&mut Encoded)) {
+        let start = code.len();
+        code.extend([0; ROOM]);
+        let bytes = code.last_chunk_mut().expect("there is room now");
+        let mut instruction = Encoded { bytes, length: 0, is_data: false, has_base: false, needs_rex: false };
+        write(&mut instruction);
+        if !instruction.is_data {
+            instruction.shorten();
         }
-        let end = code.len() + self.length;
-        // Copying a fixed number of bytes takes no call.
-        code.extend_from_slice(&self.bytes.to_le_bytes());
+        let end = start + instruction.length;
         code.truncate(end);
     }
 
@@ -85,6 +92,7 @@ impl Encoded {
     }
 
     /// The short prefix implies the first opcode map, no W bit, and a low base and index.
+    #[inline(always)]
     fn shorten_vex(&mut self, start: usize) {
         let (first, second) = (self.byte(start + 1), self.byte(start + 2));
         // The prefix holds R, X and B inverted.
@@ -148,6 +156,7 @@ impl Encoded {
     }
 
     /// Whether the number in the last `size` bytes is its own low byte, with the sign extended.
+    #[inline(always)]
     fn ends_in_signed_byte(&self, size: usize) -> bool {
         let first = self.length - size;
         let extension = (self.byte(first).cast_signed() >> 7).cast_unsigned();
@@ -156,31 +165,37 @@ impl Encoded {
 
     #[inline(always)]
     fn byte(&self, index: usize) -> u8 {
-        (self.bytes >> (8 * index)) as u8
+        self.bytes[index]
     }
 
     #[inline(always)]
     fn set(&mut self, index: usize, byte: u8) {
-        self.bytes ^= u128::from(self.byte(index) ^ byte) << (8 * index);
+        self.bytes[index] = byte;
     }
 
     #[inline(always)]
     fn remove(&mut self, index: usize) {
-        let before = (1 << (8 * index)) - 1;
-        self.bytes = self.bytes & before | self.bytes >> 8 & !before;
+        let rest: [u8; MOVED] = *self.bytes[index + 1..].first_chunk().expect("there is room behind it");
+        self.bytes[index..index + MOVED].copy_from_slice(&rest);
         self.length -= 1;
     }
 }
 
-impl DynasmApi for Encoded {
+impl DynasmApi for Encoded<'_> {
     fn offset(&self) -> AssemblyOffset {
         AssemblyOffset(self.length)
     }
 
     #[inline(always)]
     fn push(&mut self, byte: u8) {
-        self.bytes |= u128::from(byte) << (8 * self.length);
+        self.bytes[self.length] = byte;
         self.length += 1;
+    }
+
+    #[inline(always)]
+    fn push_i32(&mut self, number: i32) {
+        self.bytes[self.length..][..4].copy_from_slice(&number.to_le_bytes());
+        self.length += 4;
     }
 
     fn align(&mut self, _: usize, _: u8) {
@@ -188,7 +203,7 @@ impl DynasmApi for Encoded {
     }
 }
 
-impl<Byte: std::borrow::Borrow<u8>> Extend<Byte> for Encoded {
+impl<Byte: std::borrow::Borrow<u8>> Extend<Byte> for Encoded<'_> {
     #[inline(always)]
     fn extend<Bytes: IntoIterator<Item = Byte>>(&mut self, bytes: Bytes) {
         for byte in bytes {

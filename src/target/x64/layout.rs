@@ -19,6 +19,12 @@ pub fn short_jump_reaches(distance: i64) -> bool {
     i8::try_from(distance).is_ok()
 }
 
+/// Gives the long jump or call at the end of `code` another distance.
+#[inline]
+pub fn set_jump_distance(code: &mut [u8], distance: i64) {
+    *code.last_chunk_mut().expect("it ends in its distance") = (distance as i32).to_le_bytes();
+}
+
 /// Appends `count` bytes of the no-operations that Intel's manual recommends.
 pub fn pad(code: &mut Vec<u8>, mut count: usize) {
     const NOPS: [&[u8]; 9] = [
