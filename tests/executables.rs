@@ -202,6 +202,7 @@ fn nothing_that_the_program_cannot_reach_travels() {
         "s\" SECRET\" drop @ dup dup drop 2drop  s\" SECRET\" drop f@ fdrop  s\" echo SECRET\" sh-get drop free throw",
         "marker gone  : SECRET s\" SECRET\" ;  s\" SECRET\" here over allot swap move  gone  create fresh 100 allot",
         "s\" SECRET-missing\" r/o open-file 2drop  s\" SECRET\" ' evaluate catch drop 2drop",
+        ": traced ~~ ;",
         "s\" key\" open-blocks 0 block drop",
     ] {
         let app = build_among_secrets(&format!("{source}\n: main ;"), &[]);
@@ -229,6 +230,16 @@ fn reports_name_files_without_the_builders_directories() {
     let report = app.run(&[]).failure();
     for place in ["inner/near.fs:1:10", "tools/far.fs:3:7", "alone.fs:1:9", "main.fs:3:9"] {
         assert!(report.contains(&format!("` at {place}")), "{report}");
+    }
+}
+
+#[test]
+fn the_directories_in_which_pathforth_was_compiled_stay_behind() {
+    let bytes = fs::read(App::build(": main ;", &[]).folder.path().join("app")).unwrap();
+    for directory in
+        [env!("OUT_DIR"), env!("CARGO_HOME")].into_iter().filter(|directory| directory.len() >= 8)
+    {
+        assert_eq!(memchr::memmem::find(&bytes, directory.as_bytes()), None, "{directory}");
     }
 }
 

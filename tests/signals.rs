@@ -302,6 +302,18 @@ fn a_callback_that_handles_a_signal_changes_no_argument_and_no_result() {
 }
 
 #[test]
+fn a_callback_that_prints_on_a_signal_garbles_nothing_that_c_prints() {
+    let code = "extern: void *signal(int, void *); extern: int setitimer(int, void *, void *); extern: int puts(char *);
+        variable ticks  :noname drop 1 ticks +! .\" tick\" cr ; callback: void tick(int);
+        create every 0 , 200 , 0 , 200 ,  create never 0 , 0 , 0 , 0 ,
+        : lines ( -- n ) 0 begin z\" a line from C\" puts drop 1+ ticks @ 300 > until ;
+        14 tick signal drop  0 every 0 setitimer drop  lines  0 never 0 setitimer drop  . ticks ?";
+    let output = evaluate(code).success();
+    let count = |line| output.lines().filter(|&each| each == line).count();
+    assert_eq!(output.lines().last().unwrap(), format!("{} {} ", count("a line from C"), count("tick")));
+}
+
+#[test]
 fn no_file_takes_the_place_of_a_closed_standard_output() {
     let folder = Folder::new();
     let mut shell = Command::new("sh");

@@ -4,7 +4,7 @@ use super::errors::{ExitStatus, complain};
 use super::run::run_to_exit;
 use pathforth::interpreter::System;
 use pathforth::ir::WordId;
-use pathforth::runtime::{ImageReader, ImageWriter};
+use pathforth::runtime::{ImageReader, ImageWriter, os};
 use pathforth::words;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -60,7 +60,8 @@ pub fn write(forth: &System, entry: WordId, with_source: bool, path: &Path) -> i
     // The user's umask applies, as it does for a linker's output.
     let mut draft =
         tempfile::Builder::new().permissions(Permissions::from_mode(0o777)).tempfile_in(folder)?;
-    let binary = fs::read("/proc/self/exe")?;
+    let mut binary = fs::read("/proc/self/exe")?;
+    blot_out_directories(&mut binary);
     draft.write_all(&binary)?;
     let mut image = ImageWriter::new(draft.as_file())?;
     forth.save(&mut image, with_source)?;
@@ -72,8 +73,20 @@ pub fn write(forth: &System, entry: WordId, with_source: bool, path: &Path) -> i
     Ok(length)
 }
 
+/// The messages of Rust's panics name source files, and so the directories of whoever compiled this binary.
+fn blot_out_directories(binary: &mut [u8]) {
+    for directory in [env!("OUT_DIR"), option_env!("CARGO_HOME").unwrap_or("")] {
+        // A short one, such as `/cargo`, names nobody, and its bytes might be found by chance.
+        if directory.len() >= 8 {
+            for start in os::find_all(binary, directory.as_bytes()) {
+                binary[start..start + directory.len()].fill(b'.');
+            }
+        }
+    }
+}
+
 fn set_mark(file: &File, binary: &[u8], end: usize) -> io::Result<()> {
-    let places: Vec<_> = memchr::memmem::find_iter(binary, bytemuck::bytes_of(&mark())).collect();
+    let places = os::find_all(binary, bytemuck::bytes_of(&mark()));
     let [place] = places[..] else {
         return Err(io::Error::other("this copy of pathforth has been packed or altered"));
     };

@@ -257,6 +257,11 @@ impl Builtins {
         image.value(&(firsts, host_words, count, question_dup))
     }
 
+    /// The source of every word set.
+    pub(super) fn texts(&self) -> Vec<&'static [u8]> {
+        self.sets.iter().flat_map(|(set, _)| set.sources).map(|source| source.text.as_bytes()).collect()
+    }
+
     /// Numbers the Rust words as installing them did.
     pub(super) fn restore(
         &mut self,

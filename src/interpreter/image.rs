@@ -38,7 +38,7 @@ impl System {
         dictionary.save(image)?;
         native.save(machine, image)?;
         builtins.save(image)?;
-        sources.save(image, with_source)?;
+        sources.save(image, &builtins.texts(), with_source)?;
         image.value(&(history, paths, compiler.latest, foreign))
     }
 
@@ -60,7 +60,7 @@ impl System {
         forth.dictionary.restore(image)?;
         forth.native.restore(&forth.dictionary, &mut forth.machine, forth.task.returns(), image)?;
         forth.builtins.restore(image, word_sets)?;
-        forth.sources.restore(image)?;
+        forth.sources.restore(image, &forth.builtins.texts())?;
         forth.sources.keep_all();
         (forth.history, forth.paths, forth.compiler.latest, forth.foreign) = image.value()?;
         Ok(forth)

@@ -7,6 +7,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 #[derive(Serialize, Deserialize)]
+pub enum SavedText<'a> {
+    /// The binary has it, as the source with this index.
+    BuiltIn(usize),
+    Whole(&'a [u8]),
+    Outline(#[serde(borrow)] Outline<'a>),
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Outline<'a> {
     /// The length of each line with its line feed, as bytes that are added up to the first below 255.
     line_lengths: &'a [u8],

@@ -4,8 +4,9 @@
 //! Forth's cells have no types, so any eight bytes that could be an address count as one.
 
 use super::System;
+use super::outline::public_name;
 use crate::dictionary::Meaning;
-use crate::ir::WordId;
+use crate::ir::{Position, WordId};
 use crate::runtime::{Area, Cell, Outcome, Throw, os};
 use std::io;
 use std::ops::Range;
@@ -52,6 +53,15 @@ impl System {
                 Err(self.fail(Throw::of_os_error(&error), format!("cannot read /proc/self: {error}")))
             }
         }
+    }
+
+    /// A position as text for the program to keep, which an executable may come to carry.
+    pub fn place_to_keep(&self, position: Position) -> Option<String> {
+        let mut location = self.sources.locate(position)?;
+        if self.is_for_image() {
+            location.path = public_name(location.path);
+        }
+        Some(location.to_string())
     }
 
     fn program_words(&self) -> impl DoubleEndedIterator<Item = WordId> {

@@ -1,8 +1,8 @@
 //! All the source text read so far, so that a position can be shown long after.
 
-use super::outline::{Outline, public_name};
+use super::outline::{Outline, SavedText, public_name};
 use crate::ir::Position;
-use crate::runtime::{ImageReader, ImageWriter};
+use crate::runtime::{ImageReader, ImageWriter, damaged};
 use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::io;
@@ -97,32 +97,37 @@ impl Sources {
         id
     }
 
-    /// Only the texts of built-in words are saved, unless all are asked for.
-    pub(super) fn save(&self, image: &mut ImageWriter, with_source: bool) -> io::Result<()> {
+    /// A text among `built_in` is saved as its index there. Others are left out, unless they are asked for.
+    pub(super) fn save(
+        &self,
+        image: &mut ImageWriter,
+        built_in: &[&[u8]],
+        with_source: bool,
+    ) -> io::Result<()> {
         let mut rooms = vec![Vec::new(); self.files.len()];
         let mut files = Vec::new();
         for (file, room) in self.files.iter().zip(&mut rooms) {
-            let (text, outline) = match &file.text {
-                Cow::Owned(text) if !with_source => (&[][..], Some(Outline::of(text, room))),
-                text => (&**text, None),
+            let text = match built_in.iter().position(|&text| *text == *file.text) {
+                Some(index) => SavedText::BuiltIn(index),
+                None if with_source => SavedText::Whole(&file.text),
+                None => SavedText::Outline(Outline::of(&file.text, room)),
             };
-            files.push((
-                public_name(&file.path).as_os_str().as_bytes(),
-                text,
-                outline,
-                file.start,
-                file.first_line,
-            ));
+            files.push((public_name(&file.path).as_os_str().as_bytes(), text, file.start, file.first_line));
         }
         // Later positions follow those of the last file, whose length is not saved.
         let end = self.files.last().map_or(1, |last| last.start.saturating_add(last.text.len() as u32 + 1));
-        files.push((&[], &[], None, end, 1));
+        files.push((&[], SavedText::Whole(&[]), end, 1));
         image.value(&files)
     }
 
     /// The texts stay in the image's file.
-    pub(super) fn restore(&mut self, image: &mut ImageReader) -> io::Result<()> {
-        for (path, text, outline, start, first_line) in image.value::<Vec<(&[u8], &[u8], _, _, _)>>()? {
+    pub(super) fn restore(&mut self, image: &mut ImageReader, built_in: &[&'static [u8]]) -> io::Result<()> {
+        for (path, text, start, first_line) in image.value::<Vec<(&[u8], _, _, _)>>()? {
+            let (text, outline) = match text {
+                SavedText::BuiltIn(index) => (*built_in.get(index).ok_or_else(damaged)?, None),
+                SavedText::Whole(text) => (text, None),
+                SavedText::Outline(outline) => (&[][..], Some(outline)),
+            };
             let (path, text) = (OsStr::from_bytes(path).into(), text.into());
             self.files.push(File { path, text, outline, start, first_line, counted: Default::default() });
         }

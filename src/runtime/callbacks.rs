@@ -8,7 +8,7 @@ use super::layout::{Layout, with_active};
 use super::machine::Machine;
 use super::pending::Request;
 use super::task::Task;
-use super::{Outcome, Throw, allocator, sampler, signals};
+use super::{Outcome, Throw, allocator, c_stdout, sampler, signals};
 use crate::target::{self, CallbackResult, SignalContext, Signature};
 use std::sync::Once;
 
@@ -120,7 +120,9 @@ fn as_signal_handler(
     }
     let avoided = allocator::avoid_c_heap(true);
     let mut result = None;
-    signals::keeping_errno(|| result = run());
+    let may_be_printing =
+        !interrupted.was_in_system_call() || interrupted.first_argument() == libc::STDOUT_FILENO.into();
+    signals::keeping_errno(|| result = c_stdout::guarding(may_be_printing, run));
     let gives_up_c = result.is_some_and(|result| result.gives_up_c);
     if gives_up_c {
         // The handler never returns, which would have done this.

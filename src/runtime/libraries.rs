@@ -1,7 +1,6 @@
-//! Shared libraries, and the C library's standard output.
+//! Shared libraries.
 
 use std::ffi::{CStr, CString, c_void};
-use std::io::{self, Write};
 
 /// A loaded library. It is never unloaded, since Forth may hold its addresses anywhere.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,25 +50,5 @@ impl Library {
             libc::dlinfo(self.0, libc::RTLD_DI_LINKMAP, (&raw mut own).cast());
             libc::dladdr1(address as *const _, &mut info, &mut holder, RTLD_DL_LINKMAP) == 0 || holder == own
         }
-    }
-}
-
-/// The buffer that `printf` writes to.
-pub struct CStdout;
-
-unsafe extern "C" {
-    static mut stdout: *mut libc::FILE;
-}
-
-impl Write for CStdout {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        // SAFETY: the C library keeps the stream valid, and reads only the slice.
-        let written = unsafe { libc::fwrite(bytes.as_ptr().cast(), 1, bytes.len(), stdout) };
-        if written == 0 && !bytes.is_empty() { Err(io::Error::last_os_error()) } else { Ok(written) }
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        // SAFETY: the C library keeps the stream valid.
-        if unsafe { libc::fflush(stdout) } == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
     }
 }

@@ -4,6 +4,7 @@
 
 mod allocator;
 mod budget;
+mod c_stdout;
 mod callbacks;
 mod code_space;
 mod entry;
@@ -32,6 +33,7 @@ mod throw;
 mod timer;
 
 pub use allocator::Allocator;
+pub use c_stdout::CStdout;
 pub use code_space::CodeSpace;
 pub use entry::{Host, Thrown, Unwind};
 pub use heap::FreeLists;
@@ -41,7 +43,7 @@ pub use interrupts::{
 };
 pub use last_resort::write_out_on_abort;
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
-pub use libraries::{CStdout, Library};
+pub use libraries::Library;
 pub use machine::{Filled, Machine, Sizes};
 pub use mapping::Mapping;
 pub use memory::{

@@ -88,3 +88,19 @@ pub fn mappings() -> io::Result<Vec<Mapped>> {
 pub fn longest_argument() -> usize {
     32 * crate::target::page_size()
 }
+
+/// Where each occurrence of `needle` starts. The C library's search is quick even in a debug build.
+pub fn find_all(haystack: &[u8], needle: &[u8]) -> Vec<usize> {
+    let (mut starts, mut rest) = (Vec::new(), haystack);
+    loop {
+        // SAFETY: the call reads only the two slices.
+        let found =
+            unsafe { libc::memmem(rest.as_ptr().cast(), rest.len(), needle.as_ptr().cast(), needle.len()) };
+        if found.is_null() || needle.is_empty() {
+            return starts;
+        }
+        let start = found.addr() - haystack.as_ptr().addr();
+        starts.push(start);
+        rest = &haystack[start + needle.len()..];
+    }
+}

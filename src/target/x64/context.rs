@@ -46,6 +46,11 @@ impl SignalContext<'_> {
         [0, 2].contains(&self.get(REG_RCX).wrapping_sub(self.get(REG_RIP)))
     }
 
+    /// That of the system call, if there was one.
+    pub fn first_argument(&self) -> i64 {
+        self.get(REG_RDI)
+    }
+
     /// Whether the signal came while a system call was blocked.
     pub fn was_waiting(&self) -> bool {
         let restarts = self.get(REG_RCX) != self.get(REG_RIP);

@@ -32,7 +32,7 @@ pub static WORDS: WordSet = WordSet {
             cells(0, 2),
             "Internal: the file, line and column being interpreted.",
             |forth| {
-                let place = forth.sources.locate(forth.input.source.token).map(|place| place.to_string());
+                let place = forth.place_to_keep(forth.input.source.token);
                 let kept = forth.keep_text(place.unwrap_or_default().as_bytes())?;
                 forth.push_bytes(kept)
             },
