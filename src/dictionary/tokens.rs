@@ -10,7 +10,7 @@
 
 use super::{Dictionary, Meaning, Word};
 use crate::ir::WordId;
-use crate::runtime::{CLOSURE_BYTES, Details, Machine, SharedRoutine};
+use crate::runtime::{CLOSURE_BYTES, Details, Machine, Memory, SharedRoutine};
 use crate::table::Prim;
 
 /// The bits of [`Details::flags`], with the names by which built-in words know them.
@@ -69,9 +69,14 @@ impl Dictionary {
 
     /// The closure that `xt` points to, unless a MARKER has removed its code.
     pub fn closure_at(&self, machine: &Machine, xt: i64) -> Option<Closure> {
-        let cells = machine.memory.bytes(xt, CLOSURE_BYTES as i64).ok()?;
+        self.read_closure(&machine.memory, machine.shared_routine(SharedRoutine::Closure), xt)
+    }
+
+    /// As [`Dictionary::closure_at`], given the routine that closures share.
+    pub fn read_closure(&self, memory: &Memory, routine: i64, xt: i64) -> Option<Closure> {
+        let cells = memory.bytes(xt, CLOSURE_BYTES as i64).ok()?;
         let [code, body, action]: [i64; 3] = bytemuck::pod_read_unaligned(&cells);
-        if code != machine.shared_routine(SharedRoutine::Closure) {
+        if code != routine {
             return None;
         }
         Some(Closure { body, action: self.word_at(action)? })

@@ -47,3 +47,14 @@ pub fn remark(name: &[u8]) -> String {
         [byte, ..] => format!(", which has the byte ${byte:02X} in it that is not UTF-8"),
     }
 }
+
+/// A clause about a control character next to a name, which parts names as a space does.
+pub fn remark_on_neighbour(neighbour: u8) -> Option<String> {
+    let hint = match neighbour {
+        b'\t'..=b'\r' | b' '.. => return None,
+        0 => "; if the file is UTF-16, save it as UTF-8",
+        0x1B => ", which starts a terminal's colour codes",
+        _ => "",
+    };
+    Some(format!(", next to the control character U+{neighbour:04X}{hint}"))
+}

@@ -25,6 +25,7 @@ mod put_aside;
 mod recognize;
 mod render;
 mod report;
+mod rethrow;
 mod scopes;
 mod scrub;
 mod source_files;

@@ -49,7 +49,7 @@ impl System {
             if matches!(self.input.source.kind, SourceKind::File { .. }) {
                 self.run_hook(Cell::LineEnd)?;
             }
-            self.errors.settle();
+            self.forget_error();
         }
         Ok(())
     }

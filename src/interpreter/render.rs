@@ -4,6 +4,7 @@ use super::input::is_blank;
 use super::invisible::{self, is_invisible};
 use super::{Report, System};
 use crate::ir::Position;
+use crate::native::Frame;
 use crate::runtime::{Outcome, Throw};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -46,9 +47,8 @@ impl System {
         (distance <= (unknown.len() / 3).clamp(1, 2) && distance < unknown.len()).then(|| name.into_owned())
     }
 
-    fn backtrace(&self, report: &Report) -> Option<String> {
-        let own: Vec<_> =
-            report.backtrace.iter().filter(|frame| !self.builtins.includes(frame.word)).collect();
+    fn backtrace(&self, frames: &[Frame]) -> Option<String> {
+        let own: Vec<_> = frames.iter().filter(|frame| !self.builtins.includes(frame.word)).collect();
         let runs = own.chunk_by(|a, b| a == b).take(SHOWN_FRAMES).map(|run| {
             let name = self
                 .dictionary
@@ -79,8 +79,13 @@ impl System {
             .chunk_by(|a, b| a == b)
             .take(SHOWN_FRAMES)
             .map(|run| format!("included from {}", self.place(run[0])));
-        let notes =
-            evaluating.chain(self.backtrace(report)).chain(includes).map(|note| Level::NOTE.message(note));
+        let again =
+            self.backtrace(&report.thrown_again).map(|frames| format!("caught, and thrown again\n{frames}"));
+        let notes = evaluating
+            .chain(self.backtrace(&report.backtrace))
+            .chain(again)
+            .chain(includes)
+            .map(|note| Level::NOTE.message(note));
         let nearest = report.unknown.as_deref().and_then(|unknown| self.nearest_name(unknown));
         let help = nearest.map(|name| {
             Level::HELP.message(format!("did you mean `{name}`{}?", invisible::remark(name.as_bytes())))

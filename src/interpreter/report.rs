@@ -23,8 +23,19 @@ pub struct Report {
     /// The tokens that included the files around it, innermost first.
     pub includes: Vec<Position>,
     pub backtrace: Vec<Frame>,
+    /// If it was caught and thrown again: the backtrace of the last THROW.
+    pub thrown_again: Vec<Frame>,
     /// A name that was not found.
     pub unknown: Option<String>,
+}
+
+/// Where the error that a THROW carries arose.
+enum Origin {
+    Itself,
+    /// The last report is about it.
+    Noted,
+    /// At a fault, if it was one, with this backtrace.
+    Earlier(Option<(usize, usize)>, Vec<Frame>),
 }
 
 /// Why everything is being stopped.
@@ -40,14 +51,6 @@ pub enum Leaving {
 pub(super) struct Errors {
     pub last: Report,
     pub leaving: Option<Leaving>,
-}
-
-impl Errors {
-    /// A line has ended well, so a later THROW is a new error.
-    #[inline]
-    pub fn settle(&mut self) {
-        self.last.code = 0;
-    }
 }
 
 /// Text for a message, cut short if it is very long.
@@ -79,7 +82,7 @@ impl System {
             Some(message) => _ = self.task.explain(ior, message),
             None => self.task.drop_explanation(),
         }
-        if self.errors.last.code == ior.code {
+        if self.task.caught().with_code(ior.code).next().is_some() {
             self.forget_error();
         }
     }
@@ -88,8 +91,14 @@ impl System {
     #[cold]
     pub fn undefined(&mut self, name: Bytes) -> Throw {
         self.blame(name);
-        let throw = self
-            .fail(Throw::UNDEFINED, format!("undefined word `{}`{}", quote(&name), invisible::remark(&name)));
+        let (line, mut remark) = (self.input.source.line, invisible::remark(&name));
+        if remark.is_empty() {
+            let start = name.address().wrapping_sub(line.address()) as usize;
+            let neighbours =
+                [start.wrapping_sub(1), start.wrapping_add(name.len())].map(|index| line.get(index));
+            remark.extend(neighbours.into_iter().find_map(|byte| invisible::remark_on_neighbour(*byte?)));
+        }
+        let throw = self.fail(Throw::UNDEFINED, format!("undefined word `{}`{remark}", quote(&name)));
         self.errors.last.unknown = Some(quote(&name));
         throw
     }
@@ -98,7 +107,9 @@ impl System {
     #[cold]
     pub fn report(&mut self, throw: Throw) -> Throw {
         if !throw.reported {
-            self.note(throw.code, Thrown { return_stack: self.task.returns().pointer(), fault: None });
+            let backtrace =
+                self.backtrace_of(Thrown { return_stack: self.task.returns().pointer(), fault: None });
+            self.note(throw.code, None, backtrace);
         }
         Throw { reported: true, ..throw }
     }
@@ -116,17 +127,52 @@ impl System {
 
     #[cold]
     pub(super) fn report_unwind(&mut self, Unwind { code, thrown }: Unwind) -> Throw {
-        // `catch throw` passes an error on, and its first report says more than a new one would.
-        let passed_on = self.errors.last.code == code
-            && self.errors.last.message.is_some()
-            && code != Throw::ABORT_MESSAGE.code;
-        if let Some(thrown) = thrown.filter(|thrown| thrown.fault.is_some() || !passed_on) {
-            self.note(code, thrown);
+        if let Some(thrown) = thrown {
+            let backtrace = self.backtrace_of(thrown);
+            match self.origin_of(code, thrown, &backtrace) {
+                Origin::Itself => self.note(code, thrown.fault, backtrace),
+                Origin::Noted => self.errors.last.thrown_again = backtrace,
+                Origin::Earlier(fault, first) => {
+                    self.note(code, fault, first);
+                    self.errors.last.thrown_again = backtrace;
+                }
+            }
         }
         Throw { code, reported: true }
     }
 
-    fn note(&mut self, code: i64, Thrown { return_stack, fault }: Thrown) {
+    /// Follows an error back through the CATCHes that passed it on.
+    fn origin_of(&mut self, code: i64, thrown: Thrown, backtrace: &[Frame]) -> Origin {
+        let (mut origin, mut earlier) = (Origin::Itself, 0);
+        loop {
+            let (fault, frames) = match &origin {
+                Origin::Earlier(fault, frames) => (*fault, &frames[..]),
+                _ => (thrown.fault, backtrace),
+            };
+            let Some(caught) = self.task.caught().with_code(code).nth(earlier) else { return origin };
+            if fault.is_some() || !self.may_pass_on(frames) {
+                return origin;
+            }
+            let Some(cells) = caught.cells else {
+                return if self.errors.last.code == code { Origin::Noted } else { origin };
+            };
+            let cell_at = |index| cells.get(index).copied();
+            let frames =
+                self.native.units.frames_in(caught.fault.map(|(at, _)| at), cell_at, LONGEST_BACKTRACE);
+            (origin, earlier) = (Origin::Earlier(caught.fault, frames), earlier + 1);
+        }
+    }
+
+    fn backtrace_of(&self, Thrown { return_stack, fault }: Thrown) -> Vec<Frame> {
+        self.native.units.backtrace(
+            self.task.returns(),
+            fault.map(|(at, _)| at),
+            return_stack,
+            LONGEST_BACKTRACE,
+        )
+    }
+
+    fn note(&mut self, code: i64, fault: Option<(usize, usize)>, backtrace: Vec<Frame>) {
         let (source, outer) = (self.input.source, &self.input.outer);
         let inner = outer.iter().skip(1).chain([&source]);
         let includes =
@@ -146,12 +192,8 @@ impl System {
             position: source.token,
             evaluating: (source.kind == SourceKind::Text).then(|| quote(&source.line)),
             includes,
-            backtrace: self.native.units.backtrace(
-                self.task.returns(),
-                fault.map(|(at, _)| at),
-                return_stack,
-                LONGEST_BACKTRACE,
-            ),
+            backtrace,
+            thrown_again: Vec::new(),
             unknown: None,
         };
     }
@@ -171,7 +213,7 @@ impl System {
     }
 
     /// The message that `exception` gave a code. Its table holds an address and a length for each.
-    fn declared_message(&self, code: i64) -> Option<String> {
+    pub fn declared_message(&self, code: i64) -> Option<String> {
         let (memory, table) = (&self.machine.memory, self.get(Cell::Messages));
         let offset = FIRST_DECLARED_CODE.checked_sub(code)?.checked_mul(16)?;
         (table != 0 && (0..memory.fetch(table).ok()?).contains(&offset)).then_some(())?;
@@ -179,9 +221,10 @@ impl System {
         memory.bytes(address?, length?).ok().map(|text| String::from_utf8_lossy(&text).into_owned())
     }
 
-    /// Forgets the last error, so that the next THROW of its code is reported afresh.
+    /// Forgets what has been caught, so that the next THROW is a new error.
+    #[inline]
     pub fn forget_error(&mut self) {
-        self.errors.last = Report::default();
+        self.task.caught().clear();
     }
 
     /// Stops everything that is running; no CATCH sees it.
@@ -199,6 +242,7 @@ impl System {
     /// What an error that reached the top means: an order to leave, or a report.
     pub fn take_error(&mut self, throw: Throw) -> Result<Leaving, Box<Report>> {
         self.report(throw);
+        self.forget_error();
         if let Some(signal) = crate::runtime::ending_signal() {
             self.errors.leaving = Some(Leaving::Signal(signal));
         } else if throw.code == Throw::BROKEN_PIPE.code && crate::runtime::signals_are_ours() {

@@ -12,7 +12,7 @@ use crate::dictionary::Dictionary;
 use crate::emit::{Code, Emitter, Placement, Target};
 use crate::ir::{Body, Entry, Op, WordId};
 use crate::optimise::{self, FloatPool, Guards, Passes, Program, Start, Summaries, Watcher};
-use crate::runtime::{Machine, Stack, Task, Throw};
+use crate::runtime::{Machine, SharedRoutine, Stack, Task, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, Prim, State, Trie};
 use crate::target::CACHE_LINE;
@@ -221,6 +221,7 @@ impl Native {
             profile,
             passes: settings.passes,
             guards,
+            closure_routine: machine.shared_routine(SharedRoutine::Closure),
             exposed_stacks: self.exposure.exposed_stacks(),
             horizon: self.losses.get(&word).filter(|losses| losses.0 >= MOST_LOSSES).map(|losses| losses.1),
         };

@@ -331,16 +331,25 @@ impl Units {
         return_stack: usize,
         most: usize,
     ) -> Vec<Frame> {
-        let mut frames = Vec::new();
-        let skipped = faulted_at.and_then(|address| self.frames_at(address, &mut frames)).unwrap_or(0);
         // After an overflow the pointer stands a little beyond the stack.
-        let limit = returns.bottom() - 8 * returns.capacity();
-        let mut address = return_stack.wrapping_add(8 * skipped).max(limit);
+        let top = return_stack.max(returns.bottom() - 8 * returns.capacity());
+        self.frames_in(faulted_at, |index| returns.cell_at(top.wrapping_add(8 * index)), most)
+    }
+
+    /// As [`Units::backtrace`], for the cells that `cell_at` gives by their distance from the top.
+    pub fn frames_in(
+        &self,
+        faulted_at: Option<usize>,
+        cell_at: impl Fn(usize) -> Option<usize>,
+        most: usize,
+    ) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        let mut index = faulted_at.and_then(|address| self.frames_at(address, &mut frames)).unwrap_or(0);
         for _ in 0..most * 64 {
-            let Some(cell) = returns.cell_at(address).filter(|_| frames.len() < most) else { break };
-            address += 8;
+            let Some(cell) = cell_at(index).filter(|_| frames.len() < most) else { break };
+            index += 1;
             if self.landings.binary_search(&(cell.wrapping_sub(self.base) as u32)).is_err() {
-                address += 8 * self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0);
+                index += self.frames_at(cell.wrapping_sub(1), &mut frames).unwrap_or(0);
             }
         }
         frames

@@ -69,6 +69,8 @@ pub struct Program<'a> {
     pub exposed_stacks: Option<Range<i64>>,
     /// Words from this one on are forgotten so often that none is worth taking in.
     pub horizon: Option<WordId>,
+    /// What the first cell of every closure holds.
+    pub closure_routine: i64,
 }
 
 impl Program<'_> {

@@ -6,6 +6,7 @@ mod allocator;
 mod budget;
 mod c_stdout;
 mod callbacks;
+mod caught;
 mod code_space;
 mod entry;
 mod faults;

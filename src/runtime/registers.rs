@@ -2,6 +2,7 @@
 
 use super::Throw;
 use super::budget::Budget;
+use super::caught::CaughtLog;
 use super::mapping::{PAGE, Spread};
 use super::stack::Stack;
 use crate::target::{Fields, home};
@@ -28,6 +29,7 @@ pub struct Registers {
     pub thrown_from: Cell<usize>,
     pub faulted_at: Cell<usize>,
     pub bad_address: Cell<usize>,
+    pub caught: CaughtLog,
     /// A C function is running, and has not called back.
     in_c: AtomicBool,
     /// What a callback or a signal threw, until C has returned.
@@ -36,14 +38,19 @@ pub struct Registers {
 
 macro_rules! fields {
     ($($name:ident)*) => {
-        Fields { $($name: std::mem::offset_of!(Registers, $name) as i32,)* caller: Stack::CALLER }
+        Fields {
+            $($name: std::mem::offset_of!(Registers, $name) as i32,)*
+            caller: Stack::CALLER,
+            limit: Stack::LIMIT,
+            caught: CaughtLog::layout(std::mem::offset_of!(Registers, caught)),
+        }
     };
 }
 
 impl Registers {
     pub(super) const FIELDS: Fields = fields!(
         data floats locals returns rust_stack context call_host call_compiler leaves task
-        thrown_from faulted_at in_c held_throw
+        thrown_from faulted_at bad_address in_c held_throw
     );
 
     #[inline]
@@ -88,6 +95,7 @@ impl Registers {
             thrown_from: Cell::new(0),
             faulted_at: Cell::new(0),
             bad_address: Cell::new(0),
+            caught: CaughtLog::new(),
             in_c: AtomicBool::new(false),
             held_throw: Cell::new(0),
         };

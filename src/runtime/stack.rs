@@ -26,6 +26,7 @@ pub struct Stack {
 impl Stack {
     pub(super) const GUARD: usize = 64 << 20;
     pub(super) const SLACK: usize = 2048;
+    pub(super) const LIMIT: i32 = std::mem::offset_of!(Stack, limit) as i32;
     pub(super) const CALLER: i32 = std::mem::offset_of!(Stack, caller) as i32;
 
     /// `cells` must be mapped for as long as the stack lives.

@@ -1,5 +1,6 @@
 //! One thread of Forth: its stacks, its user area, and through that its handler and its output.
 
+use super::caught::CaughtLog;
 use super::image::{ImageReader, ImageWriter, damaged, expect_address};
 use super::layout::Layout;
 use super::mapping::Spread;
@@ -71,6 +72,11 @@ impl Task {
     #[inline]
     pub fn floats(&self) -> &Stack {
         &self.layout.registers.floats
+    }
+
+    #[inline]
+    pub fn caught(&self) -> &CaughtLog {
+        &self.layout.registers.caught
     }
 
     pub fn locals(&self) -> &Stack {

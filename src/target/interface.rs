@@ -17,10 +17,36 @@ pub struct Fields {
     pub task: i32,
     pub thrown_from: i32,
     pub faulted_at: i32,
+    pub bad_address: i32,
     pub in_c: i32,
     pub held_throw: i32,
     /// From a stack's pointer to the argument of the call that Rust is serving.
     pub caller: i32,
+    /// From a stack's pointer to its lowest address.
+    pub limit: i32,
+    pub caught: CaughtLayout,
+}
+
+/// The log of caught THROWs: where its two fields lie among the registers, and those of a record
+/// within that. `runtime::caught` says what each holds.
+#[derive(Clone, Copy)]
+pub struct CaughtLayout {
+    pub written: i32,
+    pub records: i32,
+    /// A power of two.
+    pub all_bytes: i32,
+    pub record_bytes: i32,
+    pub code: i32,
+    pub origin: i32,
+    pub bad_address: i32,
+    pub length: i32,
+    pub cells: i32,
+    pub most_cells: i32,
+    /// Once `many_bytes` are written, each record gets only `few_cells`.
+    pub many_bytes: i32,
+    pub few_cells: i32,
+    /// The origin of an error that came out of Rust.
+    pub from_rust: i32,
 }
 
 /// Where a word's details lie. `runtime::Details` says what they hold.

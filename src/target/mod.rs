@@ -26,7 +26,7 @@ pub use processor::layout::{
 pub use processor::disassembler::{disassemble, with_destination};
 
 // The hand-written code that leads into and out of compiled words, and changing code that exists.
-pub use interface::{CallbackResult, DetailsLayout, Fields, Glue, Interface, StackEnd};
+pub use interface::{CallbackResult, CaughtLayout, DetailsLayout, Fields, Glue, Interface, StackEnd};
 pub use processor::glue::{STUB_BYTES, assemble_glue, assemble_stub, publish_code, retargeting};
 
 // Calls between Forth and C.

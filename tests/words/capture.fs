@@ -59,3 +59,11 @@ t{ 1 add5 name>compile drop execute  add5 name>interpret -> 6 add5 }t
 t{ add5 xt?  add5 >name  add5 name>string nip  add5 immediate?  add5 name>link  add5 >body @ -> true 0 0 false 0 5 }t
 t{ : printer [n:d . ;] ; 4 printer >string-execute s" 4 " str= -> true }t
 t{ : tally [n:d nip + true ;] ; 0 2 tally ' root >wordlist traverse-wordlist 0> -> true }t
+
+\ Hot code that has taken in a closure still runs whatever it is given later.
+: scaled-by ( n -- xt ) [n:h * ;] ;
+defer step
+: steps ( n -- n2 ) 1 swap 0 do step $FFFF and loop ;
+t{ 1 held is step 20000 steps  2 held is step 20000 steps -> 20001 40001 }t
+t{ 3 scaled-by is step 4 steps  ' 1+ is step 4 steps  0 is step 4 ' steps catch nip -> 81 5 -9 }t
+t{ marker back : gone [n:h + ;] ; 1 gone is step 20000 steps back  4 ' steps catch nip -> 20001 -9 }t

@@ -236,6 +236,12 @@ impl<'a> Writer<'a> {
         glue!(self.out
             ; ->throw:
             ; mov rdx, QWORD self.machine.registers
+            ; mov rcx, QWORD self.machine.handler
+            ; mov rsi, [rcx]
+            ; mov r8, rsp
+            ; xor r9d, r9d
+            ; test rsi, rsi
+            ; jnz ->caught
             ; mov [rdx + self.at.thrown_from], rsp
             ; mov QWORD [rdx + self.at.faulted_at], 0
             ; jmp ->unwind
@@ -333,6 +339,26 @@ impl<'a> Writer<'a> {
             ; mov rsi, [rcx]
             ; test rsi, rsi
             ; jz ->leave
+        );
+        self.find_record();
+        let (limit, log) = (self.at.returns + self.at.limit, self.at.caught);
+        glue!(self.out
+            ; mov r8, [rdx + self.at.bad_address]
+            ; mov [rdi + log.bad_address], r8
+            ; mov r9, [rdx + self.at.faulted_at]
+            ; mov r8, [rdx + self.at.thrown_from]
+            ; test r8, r8
+            ; jnz >native
+            ; mov r9, log.from_rust
+            ; mov r8, rsi
+            ; native:
+            // After an overflow the pointer stands a little beyond the stack.
+            ; cmp r8, [rdx + limit]
+            ; cmovb r8, [rdx + limit]
+            ; ->caught:
+        );
+        self.log_caught();
+        glue!(self.out
             ; mov rsp, rsi
             ; pop QWORD [rcx]
             ; pop rsi
@@ -347,6 +373,48 @@ impl<'a> Writer<'a> {
         }
         // A `ret` would be predicted to go to the thrower's caller.
         glue!(self.out; pop rdx; jmp rdx);
+    }
+
+    /// Points rdi to the next record of the log of caught THROWs.
+    fn find_record(&mut self) {
+        let log = self.at.caught;
+        glue!(self.out
+            ; mov edi, [rdx + log.written]
+            ; and edi, log.all_bytes - 1
+            ; add rdi, [rdx + log.records]
+        );
+    }
+
+    /// Logs the code in rax and the origin in r9, with the cells from r8 up to the CATCH frame at rsi.
+    fn log_caught(&mut self) {
+        let log = self.at.caught;
+        self.find_record();
+        glue!(self.out
+            ; mov [rdi + log.code], rax
+            ; mov [rdi + log.origin], r9
+            // The pointers of the data and float stacks are about to come from the frame.
+            ; mov Rd(FP), log.most_cells
+            ; cmp QWORD [rdx + log.written], log.many_bytes
+            ; jb >bounded
+            ; mov Rd(FP), log.few_cells
+            ; bounded:
+            // Only branches depend on the frame's place, so the processor need not wait for that.
+            ; xor r9d, r9d
+            ; cmp r8, rsi
+            ; jae >copied
+            ; copy:
+            ; mov Rq(SP), [r8]
+            ; mov [rdi + r9 * 8 + log.cells], Rq(SP)
+            ; inc r9d
+            ; add r8, 8
+            ; cmp r8, rsi
+            ; jae >copied
+            ; cmp r9d, Rd(FP)
+            ; jb <copy
+            ; copied:
+            ; mov [rdi + log.length], r9
+            ; add QWORD [rdx + log.written], log.record_bytes
+        );
     }
 
     /// Touches the last byte, then one in each page.
