@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{evaluate, run};
+use common::{LEVELS, evaluate, run};
 
 #[test]
 fn a_macro_that_never_stops_is_refused_and_the_system_goes_on() {
@@ -82,6 +82,8 @@ fn an_undefined_word_names_what_cannot_be_seen_in_it() {
             ": twice\u{200B} ; twice".as_bytes(),
             "did you mean `twice\u{200B}`, which has the invisible character U+200B",
         ),
+        (b"\0c\0r", "U+0000; if the file is UTF-16"),
+        (b"\x1B[32m1 .", "colour codes"),
         (b"1\xA0dup", "the byte $A0"),
         (b"\xFF\xFE1\0 \0", "UTF-16"),
     ] {
@@ -120,4 +122,57 @@ fn the_built_in_tester_counts_each_failed_test_once() {
             "{test}"
         );
     }
+}
+
+/// The words that a report's backtraces name, with a bar where the error was caught and thrown again.
+fn backtraces(report: &str) -> String {
+    let named = |line: &str| Some(line.split_once("in `")?.1.split_once('`')?.0.to_owned());
+    let parts = report
+        .lines()
+        .filter_map(|line| if line.ends_with("thrown again") { Some("|".into()) } else { named(line) });
+    parts.collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn an_error_that_is_thrown_again_keeps_its_backtrace_and_a_new_one_gets_its_own() {
+    let words = "variable code  -9 code !
+        : fault 0 @ . ;  : inner -9 throw ;  : other -9 throw ;  : unknown s\" nonesuch\" evaluate ;
+        : fail throw 1 . ;  : tidy ['] abort catch drop ;  : guarded catch tidy throw 1 . ;  : attempt catch ;
+        : absent s\" absent\" r/o open-file throw ;  : missing s\" missing\" r/o open-file throw ;";
+    for (body, expected) in [
+        ("['] fault catch .\" closing\" cr throw", "fault | main"),
+        ("['] inner catch >r tidy r> throw", "inner | main"),
+        ("['] inner catch ?dup if fail then", "inner | fail main"),
+        ("['] inner attempt code ! code @ throw", "inner | main"),
+        ("try inner restore tidy endtry throw", "inner | main"),
+        ("['] fault ['] guarded ['] guarded guarded", "fault | guarded main"),
+        ("['] unknown guarded", "unknown | guarded main"),
+        ("70000 0 do ['] other catch drop loop ['] inner guarded", "inner | guarded main"),
+        ("['] inner catch drop other", "other main"),
+        ("['] inner catch drop fault", "fault main"),
+        ("['] fault catch drop -9 throw", "main"),
+        ("['] fault catch drop -9 fail", "fail main"),
+        ("['] fault catch 0<> -9 and throw", "main"),
+        ("['] fault catch drop ['] other guarded", "other | guarded main"),
+        ("['] unknown catch drop -13 throw", "main"),
+        ("['] absent catch drop missing", "missing main"),
+        ("['] inner catch nothrow throw", "main"),
+    ] {
+        for level in LEVELS {
+            let program = format!("{words}\n: main {body} 1 . ;\nmain");
+            let found = backtraces(&run(level, program).failure());
+            // Which callers the first backtrace goes on to depends on what was inlined.
+            let short = found
+                .split_once(" |")
+                .map(|(first, again)| format!("{} |{again}", first.split(' ').next().unwrap()));
+            assert_eq!(short.unwrap_or(found), expected, "`{body}` with {level:?}");
+        }
+    }
+    assert!(evaluate(": inner 8 @ . ; ' inner catch throw").failure().contains("address $8"));
+    assert_eq!(backtraces(&evaluate(": inner 5 throw ; ' inner catch drop 5 throw").failure()), "");
+}
+
+#[test]
+fn a_comment_in_piped_text_ends_at_a_carriage_return() {
+    assert_eq!(run(&[] as &[&str], "\\ first\r1 . \\\r2 . \\ last\r\n3 .").success(), "1 2 3 ");
 }

@@ -175,7 +175,10 @@ impl Lists {
     #[inline]
     pub(super) fn find(&self, words: &[Word], order: &[ListId], name: &[u8]) -> Option<WordId> {
         let (name_hash, mut searched) = (hash_name(name), None);
-        for &list in order.iter().rev().filter(|&&list| searched.replace(list) != Some(list)) {
+        for &list in order.iter().rev() {
+            if searched.replace(list) == Some(list) {
+                continue;
+            }
             let key = hash_key(name_hash, list);
             let matches = |entry: &(WordId, u32)| {
                 entry.1 == key && Self::is_named(&self.lists, &words[entry.0.index()], list, name)

@@ -110,12 +110,14 @@ pub struct Dictionary {
 impl std::ops::Index<WordId> for Dictionary {
     type Output = Word;
 
+    #[inline]
     fn index(&self, word: WordId) -> &Word {
         &self.words[word.index()]
     }
 }
 
 impl std::ops::IndexMut<WordId> for Dictionary {
+    #[inline]
     fn index_mut(&mut self, word: WordId) -> &mut Word {
         &mut self.words[word.index()]
     }
@@ -169,6 +171,7 @@ impl Dictionary {
         self.lists.insert(&self.words, word);
     }
 
+    #[inline]
     pub fn find_in(&self, list: ListId, name: &[u8]) -> Option<WordId> {
         self.lists.find(&self.words, &[list], name)
     }
@@ -202,10 +205,12 @@ impl Dictionary {
     }
 
     /// The address of the word's header, which is both its xt and its name token.
+    #[inline]
     pub fn header(&self, word: WordId) -> i64 {
         self.first_header + (word.index() * HEADER_BYTES) as i64
     }
 
+    #[inline]
     pub fn word_at(&self, header: i64) -> Option<WordId> {
         let offset = header.wrapping_sub(self.first_header) as usize;
         let index = offset / HEADER_BYTES;
@@ -213,11 +218,13 @@ impl Dictionary {
     }
 
     /// The word that a name stands for: itself, unless it is a synonym.
+    #[inline]
     pub fn resolve(&self, name: WordId) -> WordId {
         if let Meaning::Synonym(word) = self[name].meaning { word } else { name }
     }
 
     /// The operation that runs `word`, or that begins to, and the word that must then follow.
+    #[inline]
     pub fn call(&self, word: WordId) -> (Op, Option<WordId>) {
         match self[word].meaning {
             Meaning::Primitive(prim) => (Op::new(prim, 0), None),

@@ -71,8 +71,14 @@ $FFFD constant invalid-char
 : xc@+? ( addr1 u1 -- addr2 u2 xc )
     dup 0= if invalid-char exit then  2dup (whole?) if x@+/string else 1 /string invalid-char then ;
 
+\ The columns that a character takes on a terminal.
+: xc-width ( xc -- n ) dup $A0 u< if drop 1 else (xc-width) then ;
+
 \ The columns that a string takes on a terminal.
-: x-width ( addr u -- n ) 0 -rot begin dup while x@+/string xc-width >r rot r> + -rot repeat 2drop ;
+: x-width ( addr u -- n )
+    0 -rot bounds begin 2dup u> while
+        dup c@ $80 < if 1+ 1 else xc@+ xc-width then >r rot r> + -rot
+    repeat 2drop ;
 
 \ Internal: room for one character.
 8 user-buffer: (xchar)

@@ -1,7 +1,6 @@
 //! The input source: what is being interpreted, and parsing it.
 
 use super::System;
-use super::source_files::SourceStream;
 use super::sources::{FileId, line_at};
 use crate::ir::Position;
 use crate::runtime::{Area, Bytes, Cell, Memory, Outcome, Throw};
@@ -32,6 +31,15 @@ pub struct Source {
     pub token: Position,
     /// Where this source's lines go in the input area.
     buffer: usize,
+}
+
+/// The stream of a file whose id a program has.
+#[derive(Clone, Copy)]
+pub(super) struct SourceStream {
+    /// Where in the file the text starts.
+    pub start: i64,
+    /// Where the interpreter last put the stream; none before the first line.
+    pub left_at: Option<i64>,
 }
 
 impl Source {

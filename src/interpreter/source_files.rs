@@ -3,6 +3,7 @@
 //! The whole text is read at once, and most programs never ask for the id, so a stream is made only
 //! when one does. From then on that stands just after the current line, and the text follows its moves.
 
+use super::input::SourceStream;
 use super::{FileId, SourceKind, System};
 use crate::runtime::Outcome;
 use std::fs::File;
@@ -11,14 +12,6 @@ use std::os::unix::ffi::OsStrExt;
 
 /// What a source holds in place of an id that nobody has asked for.
 const UNASKED: i64 = -2;
-
-#[derive(Clone, Copy)]
-pub(super) struct SourceStream {
-    /// Where in the file the text starts.
-    start: i64,
-    /// Where the interpreter last put the stream; none before the first line.
-    left_at: Option<i64>,
-}
 
 impl System {
     /// Runs `action` with the text of a file that Rust has opened as the input source.

@@ -71,18 +71,18 @@ impl System {
         };
         let memory = &self.machine.memory;
         let (locate, table) = (memory.fetch(class)?, memory.fetch(class + 8)?);
-        let action = self.word_at(memory.fetch(table.wrapping_add(8 * operation as i64))?)?;
-        let locate = self.word_at(locate)?;
-        if action == self.builtin("n/a")? {
+        let action = memory.fetch(table.wrapping_add(8 * operation as i64))?;
+        let is = |xt, name| self.dictionary.word_at(xt).is_some_and(|word| self.is_builtin(word, name));
+        if is(action, "n/a") {
             return Err(Throw::UNSUPPORTED);
         }
-        if locate == self.builtin(">body")? {
+        if is(locate, ">body") {
             self.translate_cell(self.body(word)?, mode)?;
         } else {
             self.translate_cell(xt, mode)?;
-            self.translate_call(locate, mode)?;
+            self.translate_xt(locate, mode)?;
         }
-        self.translate_call(action, mode)
+        self.translate_xt(action, mode)
     }
 
     fn compile_to_local(&mut self, operation: Operation, local: Local) -> Outcome {

@@ -1,6 +1,7 @@
 //! Execution tokens, as they pass between Rust and the program. An xt is a word's header or a closure.
 
 use super::System;
+use super::mode::Mode;
 use crate::dictionary::{Closure, Meaning};
 use crate::ir::WordId;
 use crate::runtime::{Outcome, Throw};
@@ -72,24 +73,7 @@ impl System {
 
     /// What EXECUTE does.
     pub fn execute_xt(&mut self, xt: i64) -> Outcome {
-        match self.executable_at(xt)? {
-            Executable::Word(word) => self.execute(word),
-            Executable::Closure(Closure { body, action }) => {
-                self.push(body)?;
-                self.execute(action)
-            }
-        }
-    }
-
-    /// What `compile,` does.
-    pub fn compile_xt(&mut self, xt: i64) -> Outcome {
-        match self.executable_at(xt)? {
-            Executable::Word(word) => self.compile_word(word),
-            Executable::Closure(Closure { body, action }) => {
-                self.compile_literal(body)?;
-                self.compile_word(action)
-            }
-        }
+        self.translate_xt(xt, Mode::Interpreting)
     }
 
     #[inline]

@@ -7,6 +7,8 @@ use super::System;
 use super::lookup::Named;
 use super::mode::Mode;
 use super::to::Operation;
+use super::tokens::Executable;
+use crate::dictionary::Closure;
 use crate::ir::WordId;
 use crate::runtime::{Bytes, Outcome, Throw};
 use crate::table::Prim;
@@ -105,6 +107,17 @@ impl System {
             Mode::Postponing => {
                 self.compile_literal(self.dictionary.header(word))?;
                 self.compile_builtin("compile,")
+            }
+        }
+    }
+
+    /// As [`System::translate_call`], for a word or a closure.
+    pub fn translate_xt(&mut self, xt: i64, mode: Mode) -> Outcome {
+        match self.executable_at(xt)? {
+            Executable::Word(word) => self.translate_call(word, mode),
+            Executable::Closure(Closure { body, action }) => {
+                self.translate_cell(body, mode)?;
+                self.translate_call(action, mode)
             }
         }
     }

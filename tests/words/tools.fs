@@ -53,3 +53,6 @@ t{ s" PATHFORTH_UNSET" getenv s" PATH" getenv nip 0> -> 0 0 true }t
 t{ s" exit 3" system $? -> 768 }t
 t{ s" echo hi" sh-get s\" hi\n" str= -> true }t
 t{ -1 0 0 0 0 0 3 syscall -> -9 }t
+
+t{ :noname true abort" boom" ; catch abort-string @ count "boom" str= -> -2 true }t
+t{ -10 error$ "division by zero" str=  "out of cheese" exception error$ "out of cheese" str= -> true true }t

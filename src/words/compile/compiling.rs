@@ -26,7 +26,7 @@ pub static WORDS: WordSet = WordSet {
         })
         .compile_only(),
         word("compile,", "( ... xt -- ... )", VARIES, "Compile code that runs xt.", |forth| {
-            forth.compile_xt(forth.pop()?)
+            forth.translate_xt(forth.pop()?, Mode::Compiling)
         }),
         word("'", "( \"name\" -- xt )", cells(0, 1), "The xt of a word.", |forth| {
             let xt = forth.parse_word().map(|word| forth.named_xt(word))?;

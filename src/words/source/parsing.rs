@@ -228,9 +228,10 @@ fn skip_line(forth: &mut System) -> Outcome {
         // The name's delimiter may lie in the next line.
         let name_end = line[..parsed].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
         forth.set(Cell::ToIn, name_end.next_multiple_of(BLOCK_LINE_BYTES) as i64);
-    } else if line[..parsed].last() != Some(&b'\n') {
-        // An evaluated string may have several lines.
-        forth.parse(b'\n');
+    } else if !matches!(line[..parsed].last(), Some(b'\n' | b'\r')) {
+        // An evaluated string may have several lines, and so may piped text whose lines end in CR.
+        let rest = forth.parse_area();
+        forth.consume(0, memchr::memchr2(b'\n', b'\r', &rest).unwrap_or(rest.len()));
     }
     Ok(())
 }

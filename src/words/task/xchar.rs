@@ -9,13 +9,7 @@ pub static WORDS: WordSet = WordSet {
     name: "Extended characters",
     sources: &[forth::XCHAR],
     prepare: None,
-    words: &[reading_leaf(
-        "xc-width",
-        "( xc -- n )",
-        1,
-        "The columns that a character takes on a terminal.",
-        width,
-    )],
+    words: &[reading_leaf("(xc-width)", "( xc -- n )", 1, "Internal: XC-WIDTH of any character.", width)],
 };
 
 extern "C" fn width(_: &mut Task, code: i64, _: i64, _: i64) -> i64 {

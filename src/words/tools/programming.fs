@@ -31,7 +31,7 @@ variable maxdepth-.s
 : (trace) ( addr u -- ) ['] (~~) stderr outfile-execute ;
 
 \ Internal: what ~~ does while compiling.
-: (trace,) ( -- ) (place) 2lit, postpone (trace) ;
+: (trace,) ( -- ) (place) slit, postpone (trace) ;
 
 \ Show the place in the source and the stack on standard error whenever this is reached.
 : ~~ ( -- ) (place) (trace) ; ' (trace,) set-compsem
@@ -56,3 +56,9 @@ variable csp
 : .error-line ( addr1 u1 addr2 u2 -- )
     { line length part size } line part line - type ." >>>" part size type ." <<<"
     line length part size + line - /string type ;
+
+\ Internal: a cell, and the counted string that it points to.
+264 buffer: (abort-string)
+
+\ The address of a cell that points to the text of the last ABORT", as a counted string.
+: abort-string ( -- addr ) (abort-string) (abort-text) 2@ 255 min third cell+ place dup cell+ over ! ;

@@ -33,8 +33,7 @@ pub static WORDS: WordSet = WordSet {
             "Internal: the file, line and column being interpreted.",
             |forth| {
                 let place = forth.place_to_keep(forth.input.source.token);
-                let kept = forth.keep_text(place.unwrap_or_default().as_bytes())?;
-                forth.push_bytes(kept)
+                forth.push_lasting(place.unwrap_or_default().as_bytes())
             },
         ),
         word(
@@ -46,6 +45,11 @@ pub static WORDS: WordSet = WordSet {
         ),
         word(";code", "( -- )", cells(0, 0), "Not supported, like CODE.", no_assembler).immediate(),
         word("assembler", "( -- )", cells(0, 0), "Not supported, like CODE.", no_assembler),
+        word("error$", "( n -- addr u )", cells(1, 2), "What a THROW code means.", |forth| {
+            let code = forth.pop()?;
+            let text = forth.declared_message(code).unwrap_or_else(|| Throw::new(code).description());
+            forth.push_lasting(text.as_bytes())
+        }),
     ],
 };
 
