@@ -72,7 +72,7 @@ fn eliminate(junction: usize, states: usize, factors: &mut Vec<Factor>) {
 fn cheapest(body: &Body, plan: &Plan) -> f64 {
     let (mut matches, mut stretches) = (Matches::default(), Stretches::default());
     matches.find(&body.ops, Limits::default()).expect("the selector has covered it");
-    stretches.divide(body, &plan.labels, &matches);
+    stretches.divide(body, &mut Vec::new(), &matches);
     let states = (0..16).filter(|&state| matches.allows(State(state))).count();
     let entry = (0..states)
         .map(|state| if state == usize::from(plan.steps[0].before.0) { 0.0 } else { f64::INFINITY });

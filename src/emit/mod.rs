@@ -46,9 +46,12 @@ pub struct Placement<'a> {
     pub resolve: &'a mut dyn FnMut(Target) -> usize,
 }
 
-/// The operands of `row` within a step whose operations have the given arguments.
+/// The operands of `row` within a step that covers `ops`.
 #[inline(always)]
-pub fn operands(row: &PackedRow, lag: [i32; 2], argument: impl Fn(u8) -> i64) -> Operands {
+pub fn operands(row: &PackedRow, lag: [i32; 2], ops: &[Op]) -> Operands {
+    // An operand without an argument names an operation beyond the step. Choosing between two addresses
+    // takes no branch, which would be hard to predict.
+    let argument = |index: u8| *ops.get(usize::from(index)).map_or(&0, |op| &op.argument);
     let register = |code: u8| match code {
         ..DATA_HOME => code,
         DATA_HOME..FLOAT_HOME => target::HOMES[0][argument(code - DATA_HOME) as usize],
@@ -61,16 +64,15 @@ pub fn operands(row: &PackedRow, lag: [i32; 2], argument: impl Fn(u8) -> i64) ->
         _ => [register(a), register(b), register(c), register(d), register(row.base), register(row.index)],
     };
     let [registers @ .., base, index] = registers;
-    let optional = |index: u8| if index == NONE { 0 } else { argument(index) };
     Operands {
         registers,
         base,
         index,
         short: false,
         offset: table::number(row.offset) as i32
-            + optional(row.offset_argument) as i32
+            + argument(row.offset_argument) as i32
             + lag.get(usize::from(row.stack)).unwrap_or(&0),
-        immediate: table::number(row.immediate) + optional(row.immediate_argument),
+        immediate: table::number(row.immediate) + argument(row.immediate_argument),
     }
 }
 
@@ -91,9 +93,11 @@ impl Emitter {
 
     #[inline(always)]
     fn step(&mut self, ops: &[Op], plan: &Plan, step: &Step, align_loops: bool) {
-        let (own, number) = (&ops[step.at as usize..], self.code.steps.len() as u32);
-        if step.length > 0 && own[0].prim == Prim::LABEL {
-            let label = own[0].argument as usize;
+        let number = self.code.steps.len() as u32;
+        let adjustment = [Op::new(Prim::ADJUST_DATA, step.adjustment.into())];
+        let own = if step.adjustment == 0 { &ops[step.covers()] } else { &adjustment };
+        if let [Op { prim: Prim::LABEL, argument, .. }] = *own {
+            let label = argument as usize;
             let is_loop = |op: &Op| {
                 op.prim == Prim::LABEL && plan.labels[op.argument as usize].last_branch_back.is_some()
             };
@@ -104,18 +108,15 @@ impl Emitter {
             self.layout.push(Gap::new(self.straight.len(), 0, number, kind));
         }
         for row in step.variant.instructions() {
-            let argument = |index: u8| {
-                if step.adjustment == 0 { own[usize::from(index)].argument } else { step.adjustment.into() }
-            };
-            let (operands, start) = (operands(row, step.lag, argument), self.straight.len());
+            let (operands, start) = (operands(row, step.lag, own), self.straight.len());
             table::encode(row.encoding, &operands, &mut self.straight);
             let target = match row.target {
                 NONE => continue,
                 GLUE_TARGET.. => Target::Glue(row.target - GLUE_TARGET),
                 index if own[usize::from(index)].prim.traits.argument == Argument::Label => {
-                    Target::Label(argument(index) as u32)
+                    Target::Label(own[usize::from(index)].argument as u32)
                 }
-                index => Target::Entry(Entry::from_argument(argument(index))),
+                index => Target::Entry(Entry::from_argument(own[usize::from(index)].argument)),
             };
             let kind = GapKind::Jump { encoding: row.encoding, operands, target };
             self.layout.push(Gap::new(start, self.straight.len() - start, number, kind));

@@ -95,6 +95,8 @@ pub struct Matches {
     found: Vec<u32>,
     starts: Vec<u32>,
     uses_floats: bool,
+    /// The operations that are labels, branch or leave.
+    turns: usize,
 }
 
 impl Matches {
@@ -167,6 +169,11 @@ impl Matches {
         self.uses_floats
     }
 
+    /// The number of operations that are labels, branch or leave.
+    pub fn turns(&self) -> usize {
+        self.turns
+    }
+
     pub fn limits(&self) -> Limits {
         self.limits.unwrap_or_default()
     }
@@ -179,11 +186,13 @@ impl Matches {
         self.found.reserve(2 * ops.len());
         self.starts.clear();
         self.starts.reserve(ops.len() + 1);
-        self.uses_floats = false;
+        (self.uses_floats, self.turns) = (false, 0);
         for (start, first) in ops.iter().enumerate() {
             let found_before = self.found.len();
             self.starts.push(found_before as u32);
             self.uses_floats |= first.prim.uses_floats();
+            let traits = &first.prim.traits;
+            self.turns += usize::from((traits.argument == Argument::Label) | (traits.flow != Flow::Next));
             let mut node = Trie::starting_with(first.prim);
             self.add_patterns(node, &ops[start..=start]);
             if self.found.len() == found_before {

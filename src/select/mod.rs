@@ -20,7 +20,7 @@ mod sweep;
 
 pub use plan::{Limits, Plan, Step, Unsupported};
 
-use crate::ir::{Body, loops};
+use crate::ir::Body;
 use crate::table::State;
 use matching::Matches;
 
@@ -38,9 +38,8 @@ pub struct Selector {
 impl Selector {
     pub fn select(&mut self, body: &Body, entry: State, limits: Limits) -> Result<&Plan, Unsupported> {
         let Selector { matches, stretches, settler, plan, .. } = self;
-        loops::find(&body.ops, body.cold, &mut plan.labels);
         matches.find(&body.ops, limits)?;
-        stretches.divide(body, &plan.labels, matches);
+        stretches.divide(body, &mut plan.labels, matches);
         plan.steps.clear();
         plan.steps.reserve(body.ops.len());
         if limits.greedy {

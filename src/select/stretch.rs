@@ -1,7 +1,10 @@
 //! Divides a body into stretches: runs of operations with no label or branch inside.
 
 use super::matching::Matches;
-use crate::ir::{Body, loops::Label};
+use crate::ir::{
+    Body,
+    loops::{self, Label},
+};
 use crate::table::{Flow, LONGEST_PATTERN, Prim};
 use std::ops::Range;
 
@@ -49,9 +52,25 @@ impl Stretches {
         self.list.iter().any(|stretch| stretch.weight != self.list[0].weight)
     }
 
-    pub fn divide(&mut self, body: &Body, labels: &[Label], matches: &Matches) {
+    /// Also finds the labels.
+    pub fn divide(&mut self, body: &Body, labels: &mut Vec<Label>, matches: &Matches) {
         let ops = &body.ops;
         self.list.clear();
+        // Most words run straight to their end.
+        if matches.turns() == 1 && ops.len() < LONGEST && ops[ops.len() - 1].prim.traits.flow == Flow::Leave {
+            labels.clear();
+            self.junctions = 1;
+            return self.list.push(Stretch {
+                ops: 0..ops.len(),
+                from: 0,
+                to: None,
+                falls_into_label: false,
+                labelled: false,
+                uses_floats: matches.uses_floats(),
+                weight: 1.0,
+            });
+        }
+        loops::find(ops, body.cold, labels);
         self.junctions = labels.len() + 1;
         let (mut start, mut from, mut depth, mut uses_floats) = (0, Some(0), 0, false);
         for (index, op) in ops.iter().enumerate() {

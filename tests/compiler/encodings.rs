@@ -2,6 +2,7 @@
 
 use crate::common::Folder;
 use pathforth::emit;
+use pathforth::ir::Op;
 use pathforth::table::packed::NONE;
 use pathforth::table::{self, Argument, Pattern};
 use pathforth::target::{HOMES, disassemble};
@@ -17,17 +18,19 @@ fn instructions() -> BTreeSet<Vec<u8>> {
     for pattern in Pattern::all() {
         for (variant, _) in pattern.variants() {
             for (round, number) in NUMBERS.into_iter().enumerate() {
-                let argument = |index: u8| {
-                    let (prim, [least, greatest]) = pattern.token(index.into());
-                    match prim.traits.argument {
-                        Argument::Home => ((round + usize::from(index)) % HOMES[0].len()) as i64,
-                        Argument::FloatHome => ((round + usize::from(index)) % HOMES[1].len()) as i64,
+                let op = |index: usize| {
+                    let (prim, [least, greatest]) = pattern.token(index);
+                    let argument = match prim.traits.argument {
+                        Argument::Home => ((round + index) % HOMES[0].len()) as i64,
+                        Argument::FloatHome => ((round + index) % HOMES[1].len()) as i64,
                         _ => number.clamp(least, greatest),
-                    }
+                    };
+                    Op::new(prim, argument)
                 };
+                let ops: Vec<_> = (0..pattern.length()).map(op).collect();
                 for row in variant.instructions().filter(|row| row.target == NONE) {
                     let mut code = Vec::new();
-                    table::encode(row.encoding, &emit::operands(row, [0, 64], argument), &mut code);
+                    table::encode(row.encoding, &emit::operands(row, [0, 64], &ops), &mut code);
                     all.insert(code);
                 }
             }

@@ -17,4 +17,5 @@ mod rules;
 mod selector;
 mod specs;
 mod tiling;
+mod traits;
 mod variants;

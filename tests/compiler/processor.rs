@@ -104,8 +104,7 @@ impl Processor {
         let mut out = SimpleAssembler::new();
         let distance = |exit: usize, end: usize| exit as i32 - (self.variant + end) as i32;
         for row in step.variant.instructions() {
-            let (operands, start) =
-                (emit::operands(row, step.lag, |index| ops[usize::from(index)].argument), out.ops.len());
+            let (operands, start) = (emit::operands(row, step.lag, ops), out.ops.len());
             table::encode(row.encoding, &operands, &mut out.ops);
             if row.target != NONE {
                 let offset =

@@ -112,11 +112,7 @@ fn example(variant: Variant) -> Vec<Op> {
 
 fn instruction(row: &PackedRow, ops: &[Op]) -> String {
     let mut code = Vec::new();
-    table::encode(
-        row.encoding,
-        &emit::operands(row, [0, 0], |index| ops[usize::from(index)].argument),
-        &mut code,
-    );
+    table::encode(row.encoding, &emit::operands(row, [0, 0], ops), &mut code);
     let text = disassemble(&code, 0).into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("; ");
     let target = match row.target {
         NONE => return text,
