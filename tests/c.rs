@@ -223,3 +223,11 @@ fn a_symbol_is_the_newest_library_s_that_defines_it_and_then_the_c_library_s() {
         library: ./other.so extern: int rand(void); rand .  library: ./libtest.so extern: int rand(void); rand .";
     assert_eq!(run_with_library(&folder, &[], program).success(), "42 3 7 42 ");
 }
+
+#[test]
+fn a_closure_can_be_a_callback() {
+    let program = "extern: void qsort(void *, size_t, size_t, void *);
+        : by-sign [{: sign :}h @ swap @ - sign * ;] ;  1 by-sign callback: int descending(void *, void *);
+        create items 2 , 3 , 1 ,  items 3 cell descending qsort  items ? items cell+ ? items 2 th ? bye";
+    assert_eq!(evaluate(program).success(), "3 2 1 ");
+}

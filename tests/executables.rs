@@ -302,3 +302,14 @@ fn completions_and_the_man_page_know_every_option() {
         assert!(["entry", "heat", "build"].iter().all(|name| text.contains(name)), "{arguments:?}");
     }
 }
+
+#[test]
+fn closures_and_recognizers_travel() {
+    let source = r#"
+        : on-heap [n:h + ;] ;  5 on-heap constant add5  : in-dictionary [n:d + ;] ;  7 in-dictionary constant add7
+        : next-after create , does> @ 1+ ;  3 next-after four  ' four constant four-xt
+        : rec-any 2drop 99 translate-cell ;  ' rec-any action-of rec-forth >body >back
+        : main 1 add5 execute .  1 add7 execute .  1 2 on-heap execute .  four-xt execute .
+            add5 free-closure  s" anything ." evaluate  ['] four id. ;"#;
+    assert_eq!(App::build(source, &[]).run(&[]).success(), "6 8 3 4 99 four ");
+}

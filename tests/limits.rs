@@ -105,3 +105,21 @@ fn running_out_of_descriptors_is_a_throw_or_an_ior() {
         : later 7 . ;  : main fork if 0 wait drop later else 0 (bye) then ;  main"#;
     assert_eq!(run_under("-n 20", program).success(), "-536 -536 -536 -536 -38 -10 7 ");
 }
+
+#[test]
+fn a_macro_that_never_stops_is_refused_and_the_system_goes_on() {
+    for body in [
+        "1. 2lit,",
+        "postpone scope drop",
+        "s\" a-local-with-a-name-that-goes-on-for-a-while-and-then-some-more-and-more\" (local)",
+        ":noname drop",
+        ":noname 1000 0 do 1. 2lit, loop postpone ; drop",
+        "wordlist drop",
+    ] {
+        let program = format!(
+            "marker back  : macro begin {body} again ; immediate  s\" : victim macro ;\" ' evaluate catch . 2drop \
+             back  : next {{: a :}} a if 7 . then ; 1 next bye"
+        );
+        assert_eq!(run_under("-v 500000", &program).success(), "-8 7 ", "with `{body}`");
+    }
+}

@@ -6,15 +6,13 @@ use super::number::Number;
 use super::scopes::Locals;
 use crate::dictionary::Meaning;
 use crate::ir::{Entry, Op, WordId};
-use crate::runtime::{Bytes, Cell, Outcome, Throw};
+use crate::runtime::{Area, Bytes, Cell, Outcome, Throw};
 use crate::table::Prim;
 
 /// The buffer gives back what one huge definition made it grow beyond this.
 const SPARE_OPS: usize = 1 << 14;
-/// These limits end a macro that never stops, before it has taken all the machine's memory.
-const MOST_OPEN_OPS: usize = 1 << 24;
-const MOST_OPS: usize = 1 << 26;
-const MOST_CHARGED_BYTES: usize = 256 << 20;
+/// Finished definitions may together take this many times the room of the open ones.
+const FINISHED_ROOM: usize = 4;
 
 /// A definition between its `:` and its `;`.
 pub(super) struct Definition {
@@ -139,10 +137,17 @@ impl System {
         Ok(())
     }
 
+    /// The bytes that open definitions may take for their operations, and as many again for the rest.
+    /// This ends a macro that never stops. It is the room for names, and so shrinks under `ulimit`.
+    #[inline]
+    fn room(&self) -> usize {
+        self.machine.memory.area(Area::Names).len()
+    }
+
     /// Counts memory that the open definitions are about to take.
     #[inline]
     pub(super) fn charge(&mut self, bytes: usize) -> Outcome {
-        if self.compiler.charged_bytes + bytes > MOST_CHARGED_BYTES {
+        if self.compiler.charged_bytes + bytes > self.room() {
             let message = "the open definitions are too many, or have too many labels and locals";
             return Err(self.fail(Throw::DICTIONARY_FULL, message));
         }
@@ -161,8 +166,10 @@ impl System {
         self.compile(Prim::EXIT, 0)?;
         let definition = self.compiler.open.last().expect("it has just compiled");
         let Definition { word, owner, uses_return_stack, .. } = *definition;
-        if self.dictionary.op_count() + self.compiler.ops().len() > MOST_OPS {
-            let message = format!("all definitions together are limited to {MOST_OPS} operations");
+        let most = FINISHED_ROOM * self.room() / size_of::<Op>();
+        // A program that has caught this error still needs built-in words, some not read yet.
+        if self.dictionary.op_count() + self.compiler.ops().len() > most && !self.builtins.is_reading() {
+            let message = format!("all definitions together are limited to {most} operations");
             return Err(self.fail(Throw::DICTIONARY_FULL, message));
         }
         let Some(ops) = definition.locals.with_frame(self.compiler.ops()) else {
@@ -242,12 +249,12 @@ impl System {
 
     #[cold]
     fn grow_ops(&mut self) -> Outcome {
-        let count = self.compiler.ops.len();
-        if count >= MOST_OPEN_OPS {
-            let message = format!("a definition is limited to {MOST_OPEN_OPS} operations");
+        let (count, most) = (self.compiler.ops.len(), self.room() / size_of::<Op>());
+        if count >= most {
+            let message = format!("a definition is limited to {most} operations");
             return Err(self.fail(Throw::DICTIONARY_FULL, message));
         }
-        let more = count.max(64).min(MOST_OPEN_OPS - count);
+        let more = count.max(64).min(most - count);
         self.compiler.ops.try_reserve_exact(more).map_err(|_| self.out_of_memory())
     }
 

@@ -102,6 +102,7 @@ impl System {
             (Mode::Postponing, LocalKind::Action) => (LocalKind::Cell, "compile,"),
             (Mode::Postponing, LocalKind::Double) => (local.kind, "2literal"),
             (Mode::Postponing, LocalKind::Float) => (local.kind, "fliteral"),
+            (Mode::Postponing, LocalKind::Complex) => (local.kind, "(z-literal)"),
             (Mode::Postponing, _) => (local.kind, "literal"),
         };
         self.compile_local_fetch(Local { kind, ..local })?;
@@ -113,6 +114,10 @@ impl System {
         match local.kind {
             LocalKind::Buffer(_) => return self.compile_local_address(local),
             LocalKind::Float => return self.compile(Prim::FLOAT_LOCAL_FETCH, local.offset),
+            LocalKind::Complex => {
+                self.compile(Prim::FLOAT_LOCAL_FETCH, local.offset)?;
+                return self.compile(Prim::FLOAT_LOCAL_FETCH, local.offset + 8);
+            }
             LocalKind::Double => self.compile(Prim::LOCAL_FETCH, local.offset + 8)?,
             _ => {}
         }
@@ -130,6 +135,10 @@ impl System {
                 return Err(self.fail(Throw::BAD_NAME, "this local gives an address, which cannot change"));
             }
             LocalKind::Float => return self.compile(Prim::FLOAT_LOCAL_STORE, offset),
+            LocalKind::Complex => {
+                self.compile(Prim::FLOAT_LOCAL_STORE, offset + 8)?;
+                return self.compile(Prim::FLOAT_LOCAL_STORE, offset);
+            }
             LocalKind::Character => self.compile_literal(0xFF).and_then(|()| self.compile_builtin("and"))?,
             _ => {}
         }

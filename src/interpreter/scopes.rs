@@ -19,6 +19,8 @@ pub enum LocalKind {
     Character,
     Double,
     Float,
+    /// Two floats.
+    Complex,
     /// An xt, which naming the local runs.
     Action,
     /// This many bytes, whose address naming the local gives.
@@ -26,9 +28,13 @@ pub enum LocalKind {
 }
 
 impl LocalKind {
+    pub fn holds_floats(self) -> bool {
+        matches!(self, LocalKind::Float | LocalKind::Complex)
+    }
+
     pub fn bytes(self) -> i64 {
         match self {
-            LocalKind::Double => 16,
+            LocalKind::Double | LocalKind::Complex => 16,
             LocalKind::Buffer(bytes) => i64::from(bytes.max(1) + 7) & !7,
             _ => 8,
         }

@@ -93,6 +93,7 @@ impl System {
             Operation::PlusTo => {
                 let (kind, add) = match local.kind {
                     LocalKind::Float => (local.kind, "f+"),
+                    LocalKind::Complex => (local.kind, "(z+)"),
                     LocalKind::Double => (local.kind, "d+"),
                     _ => (LocalKind::Cell, "+"),
                 };

@@ -526,10 +526,12 @@ impl Memory {
         Ok(())
     }
 
+    #[inline]
     pub fn fetch(&self, address: i64) -> Outcome<i64> {
         Ok(bytemuck::pod_read_unaligned(&self.bytes(address, 8)?))
     }
 
+    #[inline]
     pub fn store(&self, address: i64, value: i64) -> Outcome {
         self.write(address, &value.to_le_bytes())
     }

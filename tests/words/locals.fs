@@ -72,3 +72,9 @@ t{ : resumed 1 {: a :} if 2 {: a :} ahead [ swap ] then a exit then a ; true res
 t{ sum-by-address -> 200130000 }t
 : counted-in-place ( -- n ) 0 0 {: total other :} 20000 0 do addr total bump total +to other loop other ;
 t{ counted-in-place -> 200010000 }t
+
+\ Locals of two floats.
+t{ : moved {: z: point z^ other | z: zero :} 10e+20ei +to point  point f>s f>s other float+ f@ f>s zero f+ f>s ;
+   1e+2ei 3e+4ei moved -> 22 11 4 0 }t
+t{ : fixed {: z: point :} postpone point ;  :noname [ 5e+6ei fixed ] ; execute f>s f>s -> 6 5 }t
+t{ : kept [{: z: point :}d point ;] ;  7e+8ei kept execute f>s f>s -> 8 7 }t

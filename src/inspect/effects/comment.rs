@@ -329,6 +329,7 @@ fn locals_as_comment(list: &str) -> String {
         Some(match words.next()?.strip_suffix([':', '^']).inspect(|_| _ = words.next()) {
             Some("d") => "x x ",
             Some("f") => "r ",
+            Some("z") => "r r ",
             _ => "x ",
         })
     });

@@ -42,10 +42,14 @@ impl Part {
     }
 
     /// Each part has a page to spare, since the tag after the last is read too.
-    #[inline]
-    fn offset(self) -> usize {
-        let earlier = Part::ALL[..self as usize].iter().map(|part| MOST_BYTES / part.scale() + PAGE);
-        STATE_BYTES.next_multiple_of(PAGE) + earlier.sum::<usize>()
+    #[inline(always)]
+    const fn offset(self) -> usize {
+        let (mut offset, mut earlier) = (STATE_BYTES.next_multiple_of(PAGE), 0);
+        while earlier < self as usize {
+            offset += MOST_BYTES / Part::ALL[earlier].scale() + PAGE;
+            earlier += 1;
+        }
+        offset
     }
 }
 

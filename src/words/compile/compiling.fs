@@ -27,3 +27,6 @@
 
 \ Start compiling, and compile code that pushes a float.
 : ]fl ( F: r -- ) ] flit, ;
+
+\ Internal: compile code that pushes two floats.
+: (z-literal) ( F: r1 r2 -- ) fswap flit, flit, ;

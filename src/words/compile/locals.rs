@@ -14,7 +14,7 @@ pub static WORDS: WordSet = WordSet {
         structure(
             "{:",
             "( ... -- ) ( C: \"names\" -- )",
-            "Declare locals up to :} in stack order. w: d: f: c: xt: w^ d^ f^ c^ give the next one's type, \
+            "Declare locals up to :} in stack order. w: d: f: z: c: xt: w^ d^ f^ z^ c^ give the next one's type, \
              `name[ size ]` is a buffer, those after | start as zero, and what follows -- is a comment.",
             declare_group,
         ),
@@ -124,6 +124,7 @@ fn prefix(token: &[u8]) -> Option<(LocalKind, bool)> {
         b"c" => LocalKind::Character,
         b"d" => LocalKind::Double,
         b"f" => LocalKind::Float,
+        b"z" => LocalKind::Complex,
         b"xt" if flavour == b':' => LocalKind::Action,
         _ => return None,
     };
@@ -157,14 +158,14 @@ pub fn parse_group(forth: &mut System) -> Outcome<Group> {
     };
     let mut taken = [0; 2];
     for &local in from_stack.iter().rev() {
-        taken[usize::from(local.kind == LocalKind::Float)] += local.kind.bytes() as usize / 8;
+        taken[usize::from(local.kind.holds_floats())] += local.kind.bytes() as usize / 8;
         forth.compile_local_store(local)?;
     }
     Ok(Group { taken, end })
 }
 
 fn clear(forth: &mut System, local: Local) -> Outcome {
-    let zero = if local.kind == LocalKind::Float { Prim::FLOAT_LIT } else { Prim::LIT };
+    let zero = if local.kind.holds_floats() { Prim::FLOAT_LIT } else { Prim::LIT };
     (0..local.kind.bytes() / 8).try_for_each(|_| forth.compile(zero, 0))?;
     forth.compile_local_store(local)
 }

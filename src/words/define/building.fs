@@ -1,6 +1,3 @@
-\ Make the next definition nameless; LATESTXT gives its xt.
-: noname ( -- ) 0 0 nextname ;
-
 \ Make a nameless word that behaves like one that CREATE made.
 : noname-from ( xt -- ) noname create-from ;
 

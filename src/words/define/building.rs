@@ -24,6 +24,16 @@ pub static WORDS: WordSet = WordSet {
             },
         ),
         word(
+            "noname",
+            "( -- )",
+            cells(0, 0),
+            "Make the next definition nameless; LATESTXT gives its xt.",
+            |forth| {
+                forth.compiler.next_name = Some(Vec::new());
+                Ok(())
+            },
+        ),
+        word(
             "(:then)",
             "( x xt -- )",
             cells(2, 0),
