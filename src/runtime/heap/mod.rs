@@ -1,7 +1,7 @@
 //! The slow half of ALLOCATE, FREE and RESIZE; `src/forth/heap.fs` is the quick one.
 //!
 //! A large block is a run of pages. Small ones are cut from *spans*, runs that hold one class each.
-//! A task takes all of a span's free blocks onto its list at once, and hands its lists back when they
+//! A task takes a span's free blocks onto its list in batches, and hands its lists back when they
 //! grow long. A span whose blocks have all come back is free pages again, for any use.
 //!
 //! Programs overrun their blocks and free them twice, so nothing among the blocks is trusted: the links
@@ -22,6 +22,7 @@ use std::ops::Range;
 const CLASSES: usize = 96;
 /// Added to the tag of a block that is on a task's list. One that its span has back has the tag zero.
 const LISTED: u8 = 0x80;
+const FIRST_BATCH_BYTES: usize = 1024;
 /// What a task's lists may gain before they are handed back.
 const LISTED_BYTES: i64 = 2 << 20;
 
@@ -72,11 +73,13 @@ pub struct Heap {
     pages: Pages,
     /// The class and the offset of each span that has enough free blocks to be worth a visit.
     roomy: BTreeSet<(u8, usize)>,
+    /// For each class, the most blocks that a refill has listed. Listing one touches its page.
+    batches: [u16; CLASSES],
 }
 
 impl Heap {
     pub(super) fn new() -> io::Result<Heap> {
-        Ok(Heap { pages: Pages::new()?, roomy: BTreeSet::new() })
+        Ok(Heap { pages: Pages::new()?, roomy: BTreeSet::new(), batches: [0; CLASSES] })
     }
 
     pub(super) fn save(&self, image: &mut ImageWriter) -> io::Result<()> {
@@ -85,7 +88,7 @@ impl Heap {
     }
 
     pub(super) fn restore(image: &mut ImageReader) -> io::Result<Heap> {
-        let heap = Heap { pages: Pages::restore(image)?, roomy: image.value()? };
+        let heap = Heap { pages: Pages::restore(image)?, roomy: image.value()?, batches: [0; CLASSES] };
         let fits = |&(class, span): &(u8, usize)| {
             (1..=CLASSES as u8).contains(&class)
                 && span.saturating_add(span_size(class)) <= heap.pages.region.size
@@ -148,20 +151,32 @@ impl Heap {
             None => self.new_span(class)?,
         };
         let (size, capacity) = (class_size(class), span_size(class) / class_size(class));
-        let mut first = 0;
-        for block in (0..capacity).rev().map(|index| span + index * size) {
-            if *self.tag(block) == 0 {
-                (*self.tag(block), *self.link(block)) = (LISTED | class, first);
-                first = self.address(block);
-            }
+        let batch = &mut self.batches[usize::from(class) - 1];
+        *batch = (2 * *batch).max(FIRST_BATCH_BYTES.div_ceil(size) as u16).min(capacity as u16);
+        let (batch, free) = (*batch, capacity as u16 - self.entry(span).blocks_out);
+        if batch < free {
+            self.roomy.insert((class, span));
         }
-        let listed = capacity - usize::from(self.entry(span).blocks_out) - 1;
-        self.entry(span).blocks_out = capacity as u16;
-        let block = self.offset(first)?;
+        let taken = batch.min(free);
+        self.entry(span).blocks_out += taken;
+        let (mut next, mut left) = (0, taken);
+        let mut block = span + capacity * size;
+        loop {
+            block = block.checked_sub(size).filter(|&block| block >= span)?;
+            if *self.tag(block) != 0 {
+                continue;
+            }
+            left -= 1;
+            if left == 0 {
+                break;
+            }
+            (*self.tag(block), *self.link(block)) = (LISTED | class, next);
+            next = self.address(block);
+        }
         *self.tag(block) = class;
-        lists.lists[usize::from(class) - 1] = [std::mem::take(self.link(block)), size];
-        lists.room -= (listed * size) as i64;
-        Some(first)
+        lists.lists[usize::from(class) - 1] = [next, size];
+        lists.room -= i64::from(taken - 1) * size as i64;
+        Some(self.address(block))
     }
 
     /// Takes back all of a task's free blocks.
