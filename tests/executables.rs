@@ -280,6 +280,15 @@ fn no_file_that_was_read_is_overwritten() {
 }
 
 #[test]
+fn a_block_file_that_was_left_behind_is_not_made_anew() {
+    let app = App::build(r#"s" table.fb" open-blocks 0 block drop  : main 0 block 3 type ;"#, &[]);
+    assert!(common::finish(&mut app.command(), "").failure().contains("table.fb"));
+    assert!(!app.folder.path().join("table.fb").exists());
+    app.folder.write("table.fb", "abc");
+    assert_eq!(common::finish(&mut app.command(), "").success(), "abc");
+}
+
+#[test]
 fn a_file_that_was_cut_short_says_so() {
     let app = App::build(": main ;", &[]);
     let mut cut = Command::new("truncate");

@@ -126,16 +126,19 @@ impl Drop for Program<'_> {
 fn with_loops() -> Folder {
     let folder = Folder::new();
     folder.build_library("loops.so", LOOPS);
+    assert!(Command::new("mkfifo").arg(folder.path().join("fifo")).status().unwrap().success());
     folder
 }
 
-const FORTH_WAITS: [&str; 6] = [
+const FORTH_WAITS: [&str; 8] = [
     "begin again",
     "100000 ms",
     "key",
     "s\" [begin] [again]\" evaluate",
     "20000000 allocate throw begin dup dup 1+ 19999999 move again",
     "s\" sleep 100\" r/o open-pipe throw slurp-fid begin again",
+    "s\" trap '' INT TERM HUP USR1 ALRM PIPE QUIT; sleep 2\" w/o open-pipe throw close-pipe begin again",
+    "s\" fifo\" r/o open-file begin again",
 ];
 const C_WAITS: [&str; 4] =
     ["sleeps", "stepper events", "stepper busy_events", "[: begin again ;] is step stepper events"];

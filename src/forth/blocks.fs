@@ -58,7 +58,7 @@ variable (block-file-name)
 \ Internal: use a block file, which is opened with further flags, or else only for reading.
 : (use-blocks) ( addr u flags -- )
     { flags } (find-source) { name u } name u r/w flags (open)
-    ?dup if nip name u r/o open-file if name u third (cannot-read) then nip then
+    ?dup if nip name u r/o open-file if name u fourth (cannot-read) then nip then
     dup (stream) stream.descriptor @ (note-read)  (close-blocks) (block-file) ! ;
 
 \ Choose the block file, and make it if need be; `blocks.fb` at first.

@@ -15,7 +15,8 @@
 
 \ The size of the terminal; 24 by 80 without one.
 : form ( -- rows columns )
-    (answer) off  1 (os) TIOCGWINSZ (answer) (os) SYS_ioctl (kernel3) drop
+    (answer) off  (start-streams)
+    (stdout) stream.watched @ if 1 (os) TIOCGWINSZ (answer) (os) SYS_ioctl (kernel3) drop then
     (answer) w@ (answer) 2 + w@ 2dup * 0= if 2drop 24 80 then ;
 
 \ The height of the terminal.

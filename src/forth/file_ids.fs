@@ -75,7 +75,7 @@ variable (serial)
     loop error throw ;
 
 \ Internal: write out the files, for another process to see.
-: (flush-files) ( -- ) ['] (flush) (write-out-files) ;
+: (flush-files) ( -- ) 1 (writes) +! ['] (flush) (write-out-files) ;
 
 \ Internal: write out the files as the program ends.
 : (finish-files) ( -- ) ['] (last-flush) (write-out-files) ;

@@ -42,7 +42,7 @@ user (other-path)
 
 \ Internal: open a stream.
 : (open-stream) ( addr u flags mode writable -- stream ior )
-    { name u flags mode writable }
+    { name u flags mode writable } writable negate (writes) +!
     name u (named) flags (os) O_CLOEXEC or mode 0 0 (os) SYS_openat (kernel6) { descriptor }
     descriptor 0< if (closed) name u descriptor 512 - (failed) exit then
     name u descriptor writable (adopt) 0 ;
@@ -97,7 +97,10 @@ user (received)
 
 \ Internal: read some bytes when none have been read ahead. Many go straight to their place.
 : (read-more) ( addr u1 stream -- u2 ior )
-    { addr u stream } stream (stdin) = u stream stream.chunk @ 4096 max u< or if 0 stream (refill) exit then
+    { addr u stream } stream (stdin) = u stream stream.chunk @ 4096 max u< or if
+        stream stream.adrift @ if u 2* 4096 umin stream stream.chunk @ max stream stream.chunk ! then
+        0 stream (refill) exit
+    then
     stream (start-reading) ?dup if 0 swap exit then
     addr (received) !  (received) u stream (receive)  (received) @ addr - swap ; seldom
 
@@ -154,10 +157,18 @@ user (received)
 \ Internal: a size or position for the kernel, which refuses a negative one.
 : (file-offset) ( ud -- n ) 0<> or ;
 
+\ Internal: go to a position among the bytes that have been read ahead, if no write may have changed them.
+: (move-in-buffer) ( position stream -- flag )
+    { position stream } stream stream.position @ position - { back }
+    stream stream.adrift @ stream stream.read-at @ (writes) @ = and
+    back stream stream.got @ stream stream.input @ - u<= and
+    dup if stream stream.got @ back - stream stream.get ! then ;
+
 \ Choose where the next byte is read or written.
 : reposition-file ( ud fileid -- ior )
     \ Once the kernel has shown that the file can be moved in, it is told only with the next read or write.
     (stream) -rot (file-offset) { stream position } stream (flush) ?dup if exit then
+    position stream (move-in-buffer) if 0 exit then
     stream stream.seekable @ 0= position 0< or if
         position (os) SEEK_SET stream (seek) (ior) ?dup if exit then  stream stream.seekable on
     then
@@ -166,7 +177,7 @@ user (received)
 \ Cut a file short, or fill it up with zeros.
 : resize-file ( ud fileid -- ior )
     (stream) -rot (file-offset) { stream size } stream (flush) ?dup if exit then  stream (unread) ?dup if exit then
-    stream stream.descriptor @ size 0 (os) SYS_ftruncate (kernel3) (ior) ;
+    1 (writes) +!  stream stream.descriptor @ size 0 (os) SYS_ftruncate (kernel3) (ior) ;
 
 \ Remove a file.
 : delete-file ( addr u -- ior ) (named) 0 (os) SYS_unlinkat (kernel3) (ior) ;

@@ -1,3 +1,6 @@
+\ The number of items on the float stack.
+: fdepth ( -- n ) fp@ fp0 @ swap - 3 arshift ;
+
 \ Is the float zero?
 : f0= ( -- flag ) ( F: r -- ) 0e f= ;
 
@@ -144,4 +147,4 @@
 : fcopysign ( F: r1 r2 -- r3 ) (f>bits) (f>bits) swap $7FFFFFFFFFFFFFFF mux (bits>f) ;
 
 \ The sine and the cosine.
-: fsincos ( F: r1 -- r2 r3 ) fdup fsin fswap fcos ;
+: fsincos ( F: r1 -- r2 r3 ) (f>bits) (sine-and-cosine) (bits>f) (results) @ (bits>f) ;

@@ -71,29 +71,38 @@
 \ Internal: a string variable with its name, for reports.
 168 offset: stream.name
 
+\ Internal: (WRITES) when a whole chunk was read ahead, within which one may then move; or else -1.
+176 offset: stream.read-at
+
 \ Internal: the bytes in a stream.
-176 constant /stream
+184 constant /stream
 
 \ Internal: the bytes in a buffer. One for reading has some more, which may be looked at.
 65536 constant /stream-buffer
 
+\ Internal: a longer string costs more to copy than to write by itself.
+32768 constant (longest-copy)
+
 \ Internal: the buffer of standard output, which so needs no heap.
 65536 buffer: (stdout-buffer)
+
+\ Internal: counts the occasions on which the program may have changed a file.
+variable (writes)
 
 \ Internal: true once the standard streams are set up.
 variable (streams-started)
 
 \ Internal: standard input.
-176 buffer: (stdin)
+184 buffer: (stdin)
 
 \ Internal: standard output.
-176 buffer: (stdout)
+184 buffer: (stdout)
 
 \ Internal: standard error.
-176 buffer: (stderr)
+184 buffer: (stderr)
 
 \ Internal: the stream of every file id that is not open.
-176 buffer: (closed)
+184 buffer: (closed)
 
 \ Standard input.
 $100000000 constant stdin
@@ -126,7 +135,7 @@ $100000002 constant stderr
 
 \ Internal: write the bytes from one address of a span to the other, and move the first along.
 : (send) ( span stream -- ior )
-    { span stream } span 2@ = if 0 exit then  stream stream.stalled on
+    { span stream } span 2@ = if 0 exit then  stream stream.stalled on  stream (stdout) <> negate (writes) +!
     begin span 2@ <> while
         (busy) on
         stream (diverted?) if span @ span 2@ - (hand-over)
@@ -225,7 +234,7 @@ variable (counted)
     (busy) on  stream stream.output @ size resize if (busy) off -59 throw then
     used size stream (use-buffer)  stream (lift-limit)  (busy) off ;
 
-\ Internal: a span of the program's own memory, which is too long for a buffer.
+\ Internal: a span of the program's own memory, which is too long to copy.
 16 user-buffer: (long-span)
 
 \ Internal: put a string, whatever that takes, and leave it in the buffer if it fits.
@@ -234,8 +243,8 @@ variable (counted)
         u stream (room) u> if u stream (enlarge) then
     else
         stream (start-writing) ?dup if exit then
-        u stream (room) u> if stream (drain) ?dup if exit then then
-        u /stream-buffer u> if
+        u stream (room) (longest-copy) umin u> if stream (drain) ?dup if exit then then
+        u (longest-copy) u> if
             addr u + addr (long-span) 2!  (long-span) stream (send) stream (unless-broken) exit
         then
     then addr u stream (append) 0 ;
@@ -249,7 +258,7 @@ variable (counted)
 : (put-slowly) ( addr u stream -- ior ) dup >r (buffer) r> (show) ; seldom
 
 \ Internal: does a string of this length simply fit?
-: (fits?) ( u stream -- flag ) over 0< if 2drop false else tuck stream.put @ + swap stream.limit @ u< then ;
+: (fits?) ( u stream -- flag ) over (longest-copy) u> if 2drop false else tuck stream.put @ + swap stream.limit @ u< then ;
 
 \ Internal: put a string of any length.
 : (put-any) ( addr u stream -- ior ) 2dup (fits?) if (append) 0 else (put-slowly) then ;
@@ -279,7 +288,7 @@ user (byte)
 
 \ Internal: read at most u bytes to the address in a cell, and move that along.
 : (receive) ( addr u stream -- ior )
-    { pointer u stream } begin
+    { pointer u stream } stream stream.read-at on  begin
         (busy) on
         stream stream.descriptor @ pointer @ u stream stream.position @ 0 0 stream (reading-call) (kernel6)
         dup 0 max dup pointer +! stream stream.position +!  (busy) off
@@ -296,7 +305,8 @@ user (byte)
     stream (closed) = if (os) EBADF (errno>ior) exit then
     stream stream.input @ 0= if /stream-buffer 64 + allocate ?dup if nip exit then stream stream.input ! then
     stream (drop-input)  stream stream.chunk @ ?dup 0= if 16384 then { u }
-    u 2* /stream-buffer min stream stream.chunk !  stream stream.got u stream (receive) ;
+    u 2* /stream-buffer min stream stream.chunk !  stream stream.got u stream (receive)
+    stream (ahead) nip u = stream (stdin) <> and if (writes) @ stream stream.read-at ! then ;
 
 \ Internal: read ahead; from a terminal, a whole line that it has let the user edit.
 : (refill) ( stream -- ior ) dup (stdin) = if (restore-terminal) drop then (read-ahead) ; seldom

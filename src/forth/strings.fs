@@ -41,7 +41,9 @@
 : append ( addr1 u1 addr2 u2 -- addr u ) 2>r r@ extend-mem rot 2r> rot swap move ;
 
 \ The two strings joined, on the heap.
-: s+ ( addr1 u1 addr2 u2 -- addr u ) 2swap save-mem 2swap append ;
+: s+ ( addr1 u1 addr2 u2 -- addr u )
+    { first u1 second u2 } u1 u2 + allocate throw { joined }
+    first joined u1 move  second joined u1 + u2 move  joined u1 u2 + ;
 
 \ Put the first string at the start of the second, whose end is lost.
 : insert ( addr1 u1 addr2 u2 -- )
@@ -67,6 +69,7 @@
 
 \ Change the length of the string in a variable.
 : $!len ( u $addr -- )
+    (heap-wiping) @ if 2dup $@ rot safe/string erase then
     dup @ dup if @ ($size) then third ($size) <> if dup @ third ($size) resize throw over ! then @ ! ;
 
 \ Make the string in a variable u bytes longer, and give where those start.
@@ -83,7 +86,8 @@
 
 \ Put a copy of a string in a variable.
 : $! ( addr u $addr -- )
-    >r dup ($size) allocate throw dup >r 2dup ! cell+ swap move r> r> !@ free throw ;
+    >r r@ @ if r@ @ @ ($size) over ($size) = if tuck r@ @ cell+ swap move r> $!len exit then then
+    dup ($size) allocate throw dup >r 2dup ! cell+ swap move r> r> !@ free throw ;
 
 \ Append a string, which may be a part of that one, to the string in a variable.
 : $+! ( addr u $addr -- )

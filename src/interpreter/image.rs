@@ -20,7 +20,6 @@ impl System {
             sources,
             history,
             paths,
-            extensions,
             foreign,
             input: _,
             files_read: _,
@@ -32,7 +31,6 @@ impl System {
             put_aside: _,
         } = self;
         image.value(&(machine.sizes_for_image()?, native.settings))?;
-        extensions.save(image)?;
         task.save(image)?;
         machine.save(image)?;
         dictionary.save(image)?;
@@ -51,7 +49,6 @@ impl System {
         let (sizes, mut settings): (_, Settings) = image.value()?;
         settings.limits.avoided_features |= avoided_features;
         let mut forth = System::without_words(sizes, settings)?;
-        forth.extensions.restore(image)?;
         forth.task.restore(image)?;
         forth.machine.restore(image)?;
         // These were so only for the process that built it.

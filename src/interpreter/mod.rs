@@ -7,7 +7,6 @@ mod console;
 mod control;
 mod copies;
 mod define;
-mod extensions;
 mod foreign;
 mod image;
 mod input;
@@ -39,7 +38,6 @@ mod translate;
 pub use compiler::{Capture, ClosurePlace, Compiler};
 pub use console::Console;
 pub use control::Control;
-pub use extensions::{Extension, Plain};
 pub use foreign::{CLink, DeclaredType, Foreign, RustClosure, TypeNames};
 pub use input::{Input, Place, Source, SourceKind, SourceLoop, is_blank};
 pub use lookup::Named;
@@ -85,7 +83,6 @@ pub struct System {
     copies: copies::Copies,
     history: marker::History,
     errors: report::Errors,
-    extensions: extensions::Extensions,
     reentries: u32,
     /// What `>r` has been given outside a definition.
     put_aside: Vec<i64>,
@@ -122,7 +119,6 @@ impl System {
             copies: copies::Copies::default(),
             history: marker::History::default(),
             errors: report::Errors::default(),
-            extensions: extensions::Extensions::default(),
             reentries: 0,
             put_aside: Vec::new(),
         })

@@ -24,6 +24,7 @@ t{ -5. d>f f>s 0 1 d>f 18446744073709551616e f= -1 0 d>f f0> -> -5 true true }t
 
 t{ pi 6e f/ fsin 0.5e near? pi 3e f/ fcos 0.5e near? pi 4e f/ ftan 1e near? -> true true true }t
 t{ 0e fsincos f>s f>s -> 1 0 }t
+t{ 2e fsincos 2e fcos f= 2e fsin f= -> true true }t
 t{ 1e fasin f2* pi near? -1e facos pi near? 1e fatan 4 fm* pi near? 0e -1e fatan2 pi near? -> true true true true }t
 t{ 0.5e fsinh fasinh 0.5e near? 2e fcosh facosh 2e near? 0.5e ftanh fatanh 0.5e near? -> true true true }t
 t{ 2e fexp fln 2e near? 1e-20 fexpm1 flnp1 1e-20 f= 3e falog flog 3e near? 2e 10e f** f>s -> true true true 1024 }t

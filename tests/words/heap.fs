@@ -23,6 +23,12 @@ t{ 16 new 1 40 lshift ' erase catch nip nip -> -9 }t
 \ A large block loses its pages when it is freed.
 t{ 100000000 new dup 50000000 + dup on swap free throw @ -> 0 }t
 
+\ Small blocks that have all been freed make room for those of another size.
+: chain ( n u -- addr ) 0 rot 0 do over new tuck ! loop nip ;
+: unchain ( addr -- highest ) 0 swap begin dup while tuck umax swap dup @ swap free throw repeat drop ;
+: phases ( -- addr ) 0 50 10 do 8000000 i 16 * / i 16 * chain unchain umax loop ;
+t{ 80000 100 chain unchain phases swap - 120000000 < -> true }t
+
 \ Blocks of all sizes keep their bytes while others come and go.
 64 constant slots
 create blocks slots 2* cells allot  blocks slots 2* cells erase

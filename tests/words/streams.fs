@@ -17,7 +17,7 @@ s" random.tmp" r/w create-file throw to file  1 seed!
     100 random { room } scratch room file read-line throw { u more }
     left room min line-length u =  scratch u left drop u str= and  more left nip 0> = and
     u +to place  u room < if left s\" \r\n" string-prefix? if 2 else left nip 1 min then +to place then ;
-: moves ( -- flag ) size 1+ random to place  place 0 file reposition-file 0= ;
+: moves ( -- flag ) 2 random if size 1+ random else place 300 random - 0 max then to place  place 0 file reposition-file 0= ;
 : knows ( -- flag ) file file-position throw drop place =  file file-size throw drop size = and ;
 create steps ' writes , ' emits , ' reads , ' keys , ' reads-line , ' reads-line , ' moves , ' moves , ' knows ,
 : exercised ( -- flag ) true 1500 0 do steps 9 random th perform and loop ;
@@ -27,6 +27,16 @@ t{ exercised file close-file s" random.tmp" slurp-file model size str= -> true 0
 s" shared.tmp" w/o create-file throw constant writer  s" shared.tmp" r/o open-file throw constant reader
 t{ s" old" writer write-file writer flush-file reader key-file -> 0 0 'o' }t
 t{ 0. writer reposition-file s" n" writer write-file writer flush-file 0. reader reposition-file reader key-file -> 0 0 0 0 'n' }t
+
+\ That holds within a whole chunk that was read ahead too, and for a child's writes and a new file of the same name.
+: first-byte ( fileid -- c ) >r 0. r@ reposition-file throw r> key-file ;
+: wide ( c -- ) scratch 9000 rot fill s" wide.tmp" w/o create-file throw scratch 9000 third write-file throw close-file throw ;
+'a' wide  s" wide.tmp" r/o open-file throw constant wide-reader  s" wide.tmp" r/w open-file throw constant wide-writer
+t{ wide-reader first-byte wide-reader first-byte wide-reader file-position -> 'a' 'a' 1. 0 }t
+t{ s" b" wide-writer write-file wide-writer flush-file wide-reader first-byte -> 0 0 'b' }t
+t{ s" printf c 1<> wide.tmp" system wide-reader first-byte -> 'c' }t
+t{ 0. wide-writer resize-file wide-reader first-byte -> 0 -1 }t
+t{ 'd' wide wide-reader first-byte s" wide.tmp" w/o create-file throw close-file wide-reader first-byte -> 'd' 0 -1 }t
 
 \ Output that was sent to a file does not follow its slot to the next one.
 : reopen ( -- ) outfile-id close-file throw s" next.tmp" w/o create-file throw to file ." lost" ;

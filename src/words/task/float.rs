@@ -12,9 +12,6 @@ pub static WORDS: WordSet = WordSet {
     sources: &[forth::FLOAT],
     prepare: None,
     words: &[
-        word("fdepth", "( ... -- ... n )", VARIES, "The number of items on the float stack.", |forth| {
-            forth.push(forth.task.floats().depth())
-        }),
         word("fclearstack", "( F: ... -- )", VARIES, "Empty the float stack.", |forth| {
             forth.task.floats().clear();
             Ok(())
@@ -58,6 +55,13 @@ pub static WORDS: WordSet = WordSet {
             double_to_float,
         ),
         writing_leaf(
+            "(sine-and-cosine)",
+            "( x1 -- x2 )",
+            1,
+            "Internal: the bits of a float's sine. The second result is its cosine.",
+            sine_and_cosine,
+        ),
+        writing_leaf(
             "(bits>d)",
             "( x -- low )",
             1,
@@ -69,6 +73,12 @@ pub static WORDS: WordSet = WordSet {
 
 extern "C" fn double_to_float(_: &mut Task, low: i64, high: i64, _: i64) -> i64 {
     ((i128::from(high) << 64 | i128::from(low as u64)) as f64).to_bits() as i64
+}
+
+extern "C" fn sine_and_cosine(task: &mut Task, bits: i64, _: i64, _: i64) -> i64 {
+    let both = <[f64; 2]>::from(f64::from_bits(bits as u64).sin_cos()).map(|value| value.to_bits() as i64);
+    task.set_results(both);
+    both[0]
 }
 
 extern "C" fn float_to_double(task: &mut Task, bits: i64, _: i64, _: i64) -> i64 {
