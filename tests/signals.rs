@@ -171,6 +171,33 @@ fn a_full_pipe_keeps_neither_files_from_being_written_nor_the_process_alive() {
     assert_eq!((&*program.read("log"), program.read("blocks").len()), ("kept\n", 1024));
 }
 
+/// Forth and C print the numbers in turn, into a pipe that is read late. Only the end may be missing.
+#[test]
+fn a_signal_at_any_moment_neither_repeats_nor_skips_output() {
+    let folder = Folder::new();
+    let by_both = "i 1 and if i 0 .r cr else format i printf drop then";
+    let by_forth = "i 0 .r cr 0 abs-c drop";
+    for (round, signal) in [SIGTERM, SIGINT].into_iter().cycle().take(12).enumerate() {
+        // C itself loses its buffer if a signal finds it blocked.
+        let (print, reader_is_late) = if round < 8 { (by_both, false) } else { (by_forth, true) };
+        let code = format!(
+            "extern: int printf(char *, ..., long); aliasedextern: abs-c int abs(int); s\\\" %ld\\n\\z\" drop constant format
+             : numbers -1 0 do {print} i 9 = if ready then loop ; numbers"
+        );
+        let mut command = command(&folder, &[], &code);
+        if reader_is_late {
+            command.stdout(Stdio::piped());
+        }
+        let mut program = Program::of(&folder, &mut command);
+        program.signal(signal);
+        let piped = program.child.stdout.take().map(|pipe| std::io::read_to_string(pipe).unwrap());
+        program.end();
+        let output = piped.unwrap_or_else(|| program.read("out"));
+        let numbers: String = (0..=output.lines().count()).map(|number| format!("{number}\n")).collect();
+        assert!(output.len() > 20 && numbers.starts_with(&output), "round {round}");
+    }
+}
+
 #[test]
 fn every_way_out_of_c_writes_everything_out() {
     let folder = with_loops();

@@ -25,7 +25,7 @@ pub enum CLink {
     Function(String, Signature),
     Variable(String),
     /// The xt that it runs.
-    Callback(i64, Rc<Signature>),
+    Callback(i64, Signature),
 }
 
 pub type RustClosure = Rc<dyn Fn(&mut System) -> Outcome>;

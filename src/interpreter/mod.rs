@@ -232,7 +232,9 @@ impl Host for System {
             });
             assert_eq!(depths(self), stated, "the effect of `{}`", self.builtins.host(index).name);
         }
-        outcome.and_then(|()| runtime::check_interrupt()).map_err(|throw| self.report_from_word(throw))
+        outcome
+            .and_then(|()| self.task.check_interrupt_unless_busy())
+            .map_err(|throw| self.report_from_word(throw))
     }
 
     fn is_leaving(&self) -> bool {

@@ -18,9 +18,10 @@ impl System {
     fn interpret_tokens(&mut self) -> Outcome {
         loop {
             self.run_hook(Cell::BeforeWord)?;
+            runtime::check_interrupt()?;
             let token = self.parse_name();
             if token.is_empty() {
-                return runtime::check_interrupt();
+                return Ok(());
             }
             self.translate_token(token, self.mode())?;
             // Guard pages miss a word that only drops.

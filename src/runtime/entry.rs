@@ -1,7 +1,7 @@
 //! The calls between Rust and a task's compiled code.
 
 use super::layout::Activation;
-use super::pending::Request;
+use super::pending::{Request, interrupt_is_waiting, take_interrupt};
 use super::stack::Stack;
 use super::task::Task;
 use super::{Outcome, Throw};
@@ -50,6 +50,12 @@ extern "C" fn call_compiler<H: Host>(host: *mut H, token: i64) -> i64 {
 }
 
 impl Task {
+    /// A busy library has yet to take note of what a word did for it, and asks again once it has.
+    #[inline]
+    pub fn check_interrupt_unless_busy(&self) -> Outcome {
+        if interrupt_is_waiting() && !self.layout.is_busy() { Err(take_interrupt()) } else { Ok(()) }
+    }
+
     fn pass_on(&mut self, throw: Throw) -> i64 {
         self.layout.registers.thrown_from.set(0);
         if Request::Ending.is_waiting() {

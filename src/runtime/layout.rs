@@ -77,6 +77,7 @@ impl Drop for Activation {
 }
 
 /// Gives `action` the machine that this thread is running, if there is one.
+#[inline]
 pub fn with_active<T>(action: impl FnOnce(&Layout) -> T) -> Option<T> {
     // SAFETY: an `Activation` further up this thread's stack keeps the layout alive.
     unsafe { ACTIVE.get().as_ref() }.map(action)

@@ -15,11 +15,13 @@ impl CType {
     pub const POINTER: CType = CType::Integer { bytes: 8, signed: false };
 
     /// Which of Forth's stacks holds it: 0 for data, 1 for floats.
+    #[inline]
     pub fn stack(self) -> usize {
         usize::from(matches!(self, CType::Float | CType::Double))
     }
 
     /// The cell, or the bits of the float, for what C left in a register. Unused bits may hold anything.
+    #[inline]
     pub fn to_forth(self, bits: i64) -> i64 {
         match self {
             CType::Bool => bits & 1,
@@ -32,6 +34,7 @@ impl CType {
         }
     }
 
+    #[inline]
     pub fn to_c(self, item: i64) -> i64 {
         match self {
             CType::Bool => (item != 0).into(),

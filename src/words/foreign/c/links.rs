@@ -74,16 +74,21 @@ fn load(forth: &mut System, name: &[u8]) -> Outcome {
 /// Runs the word behind a callback, with the arguments in C's frame.
 pub fn run_callback(forth: &mut System) -> Outcome {
     let [frame, number] = forth.pop_all()?;
-    let Some((CLink::Callback(xt, signature), _)) = forth.foreign.links.get(number as usize).cloned() else {
+    let Some((CLink::Callback(xt, signature), _)) = forth.foreign.links.get(number as usize) else {
         return Err(Throw::BAD_ADDRESS);
     };
-    let depths = |forth: &System| [forth.task.data().depth(), forth.task.floats().depth()];
-    let (word, before) = (forth.word_at(xt)?, depths(forth));
-    forth.task.push_c_arguments(frame, &signature)?;
+    let (xt, result) = (*xt, signature.result);
+    let before = [forth.data().depth(), forth.floats().depth()];
+    forth.task.push_c_arguments(frame, signature)?;
+    let word = forth.word_at(xt)?;
     forth.execute(word)?;
     forth.hand_on_output()?;
-    let (left, wanted) = ([0, 1].map(|stack| depths(forth)[stack] - before[stack]), signature.outputs());
-    if left != wanted.map(i64::from) {
+    let left = [forth.data().depth() - before[0], forth.floats().depth() - before[1]];
+    let mut wanted = [0, 0];
+    if let Some(kind) = result {
+        wanted[kind.stack()] = 1;
+    }
+    if left != wanted {
         let name = forth.dictionary.get(word).map(|word| word.display_name()).unwrap_or_default();
         let [cells, floats] = left;
         let message = format!(
@@ -92,8 +97,7 @@ pub fn run_callback(forth: &mut System) -> Outcome {
         );
         return Err(forth.fail(Throw::WRONG_TYPE, message));
     }
-    let stacks = [forth.task.data(), forth.task.floats()];
-    let result =
-        signature.result.map_or(Ok(0), |kind| stacks[kind.stack()].pop().map(|item| kind.to_c(item)))?;
-    forth.push(result)
+    let Some(kind) = result else { return forth.push(0) };
+    let item = [forth.data(), forth.floats()][kind.stack()].pop()?;
+    forth.push(kind.to_c(item))
 }

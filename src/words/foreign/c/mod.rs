@@ -173,7 +173,7 @@ fn define_callback(forth: &mut System) -> Outcome {
         );
     };
     let xt = forth.xt(word);
-    let pointer = link(forth, CLink::Callback(xt, signature.into()))?;
+    let pointer = link(forth, CLink::Callback(xt, signature))?;
     forth.compiler.next_name = Some(name.into());
     forth.define(Meaning::Constant(pointer)).map(drop)
 }
