@@ -1,4 +1,4 @@
-//! Finds hot code. Unoptimised code counts its calls, the rounds of each loop, and its branches.
+//! Finds hot code. Unoptimised code counts its calls, the rounds of each loop, its branches and its EXECUTEs.
 //!
 //! When a word's count runs out, its callers are sent to optimised code. When a loop's does, the
 //! running word itself moves over, to optimised code that starts at that loop.
@@ -6,9 +6,9 @@
 use super::{Compiled, Native, Refusal};
 use crate::dictionary::Dictionary;
 use crate::ir::{Body, Entry, Op, WordId, loops};
-use crate::optimise::{LONGEST_WORD, Profile, Site, Start};
+use crate::optimise::{ExecuteSite, LONGEST_WORD, Profile, Site, Start, Target};
 use crate::runtime::{Area, Machine, Memory};
-use crate::table::{Flow, Prim};
+use crate::table::{self, Callee, Flow, Prim};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -17,6 +17,23 @@ const COUNTER_BYTES: usize = 4;
 /// A loop that is hot by itself costs a second compilation, so it must show more than a word.
 const ROUNDS_PER_CALL: u32 = 8;
 
+/// Code that takes samples at an EXECUTE.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Watch {
+    pub site: ExecuteSite,
+    /// For optimised code: how many of the site's targets it was compiled with.
+    pub guessed: Option<u8>,
+}
+
+impl Watch {
+    /// How often the EXECUTE runs between two samples. That varies, so as not to fall in step with a program.
+    pub fn interval(self, heat: u32, samples: usize) -> u32 {
+        // Compiling again costs about as much as a hundred thousand misses.
+        let base = if self.guessed.is_some() { heat.saturating_mul(heat) } else { heat };
+        base / 64 + (samples * samples % 7) as u32
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 enum Role {
     Calls,
@@ -24,6 +41,8 @@ enum Role {
     Rounds(u32),
     /// Counts up, for the profile.
     Tally,
+    /// Of the runs of an EXECUTE until its next sample. The next two counters hold the xt.
+    Samples(Watch),
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -40,6 +59,8 @@ pub struct Counters {
     /// For the counters of loops that have optimised code, the index of its unit.
     takeovers: BTreeMap<usize, usize>,
     pub profile: Profile,
+    /// For the counters that watch an EXECUTE, the targets so far.
+    pub samples: BTreeMap<usize, Vec<Option<Target>>>,
     #[serde(skip)]
     labels: Vec<loops::Label>,
 }
@@ -54,7 +75,49 @@ fn set(memory: &Memory, index: usize, count: u32) {
         .expect("counters are mapped");
 }
 
+/// Adds counters for one unit.
+pub struct Issuer<'a> {
+    all: &'a mut Vec<Counter>,
+    memory: &'a Memory,
+    unit: usize,
+    heat: u32,
+}
+
+impl Issuer<'_> {
+    /// The address of a new counter, if there is room.
+    fn add(&mut self, role: Role, start: u32) -> Option<i64> {
+        let address = self.memory.take(Area::Counters, COUNTER_BYTES).ok()?;
+        set(self.memory, self.all.len(), start);
+        self.all.push(Counter { unit: self.unit as u32, role, offset: 0 });
+        Some(address)
+    }
+
+    /// Appends the code that counts.
+    fn count(&mut self, role: Role, beside: &Op, out: &mut Vec<Op>) -> Option<i64> {
+        let (prim, start) = match role {
+            Role::Calls => (Prim::COUNT, self.heat),
+            Role::Rounds(_) => (Prim::COUNT, self.heat.saturating_mul(ROUNDS_PER_CALL)),
+            _ => (Prim::TALLY, 0),
+        };
+        let address = self.add(role, start)?;
+        out.push(Op::new(prim, address).at(beside.position));
+        Some(address)
+    }
+
+    /// The addresses of a counter and of a cell for the xt.
+    pub fn watch(&mut self, watch: Watch) -> Option<[i64; 2]> {
+        let counter = self.add(Role::Samples(watch), watch.interval(self.heat, 0))?;
+        let cell = self.add(Role::Tally, 0)?;
+        self.add(Role::Tally, 0).map(|_| [counter, cell])
+    }
+}
+
 impl Counters {
+    /// Also gives the profile, which the optimiser reads meanwhile.
+    pub fn issuer<'a>(&'a mut self, memory: &'a Memory, unit: usize, heat: u32) -> (Issuer<'a>, &'a Profile) {
+        (Issuer { all: &mut self.all, memory, unit, heat }, &self.profile)
+    }
+
     pub fn are_in(body: &Body) -> bool {
         body.ops[0].prim == Prim::COUNT
     }
@@ -68,37 +131,37 @@ impl Counters {
     pub fn counting(&mut self, memory: &Memory, word: WordId, ops: &[Op], unit: usize, heat: u32) -> Body {
         let mut body =
             Body { ops: Vec::with_capacity(2 * ops.len() + 1), is_provisional: true, ..Body::default() };
-        let mut add = |role: Role, beside: &Op, out: &mut Vec<Op>| {
-            let address = memory.take(Area::Counters, COUNTER_BYTES).ok()?;
-            let (prim, start) = match role {
-                Role::Calls => (Prim::COUNT, heat),
-                Role::Rounds(_) => (Prim::COUNT, heat.saturating_mul(ROUNDS_PER_CALL)),
-                Role::Tally => (Prim::TALLY, 0),
-            };
-            set(memory, self.all.len(), start);
-            self.all.push(Counter { unit: unit as u32, role, offset: 0 });
-            out.push(Op::new(prim, address).at(beside.position));
-            Some(address)
-        };
+        let mut issuer = Issuer { all: &mut self.all, memory, unit, heat };
         let is_conditional = |op: &Op| {
             matches!(op.prim.traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero) && ops.len() <= LONGEST_WORD
         };
         let leads_to_branch =
             |rest: &[Op]| rest.iter().find(|op| op.label().is_some()).is_some_and(is_conditional);
         loops::find(ops, 0, &mut self.labels);
-        add(Role::Calls, &ops[0], &mut body.ops);
-        let mut reached = leads_to_branch(ops).then(|| add(Role::Tally, &ops[0], &mut body.ops)).flatten();
+        issuer.count(Role::Calls, &ops[0], &mut body.ops);
+        let mut reached =
+            leads_to_branch(ops).then(|| issuer.count(Role::Tally, &ops[0], &mut body.ops)).flatten();
         let mut sites = SmallVec::<[Site; 8]>::new();
         for (at, op) in ops.iter().enumerate() {
-            op.spell_out(|each| body.ops.push(each));
+            op.spell_out(|each| {
+                if each.prim.traits.role == table::Role::Calls(Callee::Xt)
+                    && let Some([counter, cell]) =
+                        issuer.watch(Watch { site: ExecuteSite { word, at: at as u32 }, guessed: None })
+                {
+                    let watch = [(Prim::DUP, 0), (Prim::LIT, cell), (Prim::STORE, 0), (Prim::COUNT, counter)];
+                    body.ops.extend(watch.map(|(prim, argument)| Op { prim, argument, ..each }));
+                }
+                body.ops.push(each);
+            });
             if op.prim == Prim::LABEL {
                 if self.labels[op.argument as usize].last_branch_back.is_some() {
-                    add(Role::Rounds(op.argument as u32), op, &mut body.ops);
+                    issuer.count(Role::Rounds(op.argument as u32), op, &mut body.ops);
                 }
-                reached =
-                    leads_to_branch(&ops[at + 1..]).then(|| add(Role::Tally, op, &mut body.ops)).flatten();
+                reached = leads_to_branch(&ops[at + 1..])
+                    .then(|| issuer.count(Role::Tally, op, &mut body.ops))
+                    .flatten();
             } else if is_conditional(op) {
-                let next = add(Role::Tally, op, &mut body.ops);
+                let next = issuer.count(Role::Tally, op, &mut body.ops);
                 let site = |(reached, fallen_through)| Site { at: at as u32, reached, fallen_through };
                 sites.extend(std::mem::replace(&mut reached, next).zip(next).map(site));
             }
@@ -125,6 +188,7 @@ impl Counters {
         self.all.truncate(self.all.partition_point(|counter| (counter.unit as usize) < units));
         memory.rewind(Area::Counters, self.all.len() * COUNTER_BYTES);
         self.takeovers.split_off(&self.all.len());
+        self.samples.split_off(&self.all.len());
     }
 
     pub fn drop_takeovers(&mut self) {
@@ -142,6 +206,7 @@ impl Native {
     ) -> Result<usize, Refusal> {
         let Counter { unit, role, offset } = self.counters.all[index];
         let word = self.units.living_word(unit as usize);
+        let mut next = None;
         match (word, role) {
             (Some(word), Role::Calls) => {
                 return Ok(self
@@ -167,9 +232,16 @@ impl Native {
                 self.counters.takeovers.insert(index, self.units.all().len() - 1);
                 return Ok(address);
             }
+            (Some(word), Role::Samples(watch)) => {
+                let xt = machine
+                    .memory
+                    .fetch(address_of(&machine.memory, index + 1))
+                    .expect("counters are mapped");
+                next = self.sample(dictionary, machine, (index, watch), word, xt)?;
+            }
             _ => {}
         }
-        set(&machine.memory, index, u32::MAX);
+        set(&machine.memory, index, next.unwrap_or(u32::MAX));
         Ok(machine.code.origin() + offset as usize)
     }
 }

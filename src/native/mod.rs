@@ -6,6 +6,7 @@ mod exposure;
 mod observer;
 mod plain;
 mod reach;
+mod targets;
 mod units;
 
 use crate::dictionary::Dictionary;
@@ -16,7 +17,7 @@ use crate::runtime::{Machine, SharedRoutine, Stack, Task, Throw};
 use crate::select::{Limits, Plan, Selector, Unsupported};
 use crate::table::{self, Prim, State, Trie};
 use crate::target::CACHE_LINE;
-use counters::Counters;
+use counters::{Counters, Watch};
 use exposure::Exposure;
 pub use observer::{Observer, Stage};
 use reach::StaleFrames;
@@ -212,7 +213,8 @@ impl Native {
             return None;
         }
         self.observer.enter(Stage::Optimise);
-        let Native { summaries, floats, guards, settings, counters: Counters { profile, .. }, .. } = self;
+        let Native { summaries, floats, guards, settings, counters, .. } = self;
+        let (mut issuer, profile) = counters.issuer(&machine.memory, self.units.all().len(), settings.heat);
         let mut program = Program {
             dictionary,
             memory: &machine.memory,
@@ -222,6 +224,7 @@ impl Native {
             passes: settings.passes,
             guards,
             closure_routine: machine.shared_routine(SharedRoutine::Closure),
+            watch: &mut |site| issuer.watch(Watch { site, guessed: Some(profile.targets(site).len() as u8) }),
             exposed_stacks: self.exposure.exposed_stacks(),
             horizon: self.losses.get(&word).filter(|losses| losses.0 >= MOST_LOSSES).map(|losses| losses.1),
         };

@@ -38,7 +38,7 @@ use graph::Graph;
 pub use guards::Guards;
 pub use lower::FloatPool;
 pub use passes::{Pass, Passes};
-pub use profile::{Profile, Site};
+pub use profile::{ExecuteSite, Profile, Site, Target};
 use std::ops::Range;
 pub use summary::{LONGEST_WORD, Summaries, Summary, callee};
 pub use trace::{Reach, shows_stack};
@@ -69,8 +69,10 @@ pub struct Program<'a> {
     pub exposed_stacks: Option<Range<i64>>,
     /// Words from this one on are forgotten so often that none is worth taking in.
     pub horizon: Option<WordId>,
-    /// What the first cell of every closure holds.
+    /// The code that every closure starts with.
     pub closure_routine: i64,
+    /// Gives the addresses of a new counter and of a cell for the xt, by which an EXECUTE is sampled.
+    pub watch: &'a mut dyn FnMut(ExecuteSite) -> Option<[i64; 2]>,
 }
 
 impl Program<'_> {

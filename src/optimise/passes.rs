@@ -27,7 +27,7 @@ macro_rules! passes {
 passes! {
     Inline, "inline", "Replace calls by the callee's body";
     Profile, "profile", "Inline and lay out code by how its branches have gone so far";
-    Guess, "guess", "Test for the current target of a DEFER, and inline it";
+    Guess, "guess", "Test for the usual targets of a DEFER or an EXECUTE, and inline them";
     Thread, "thread", "Send paths whose flag is known straight past the branch on it";
     Unroll, "unroll", "Write out short counted loops";
     Fold, "fold", "Fold constants and apply the specs' rules";

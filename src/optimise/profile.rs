@@ -1,8 +1,9 @@
-//! Which way each branch has gone, as unoptimised code counted it.
+//! Which way each branch has gone, and where each EXECUTE has led, as running code counted it.
 
 use crate::ir::WordId;
 use crate::runtime::Memory;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
 /// A branch that has run less often says nothing yet.
 const FEWEST_SAMPLES: u32 = 64;
@@ -16,10 +17,26 @@ pub struct Site {
     pub fallen_through: i64,
 }
 
+/// An EXECUTE, by its word and its index among that word's operations.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct ExecuteSite {
+    pub word: WordId,
+    pub at: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Target {
+    Word(WordId),
+    /// Any closure with this action.
+    Closure(WordId),
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Profile {
     /// By word, in the order of their operations.
     sites: Vec<Box<[Site]>>,
+    /// The likeliest first. These are only guesses, so one may name a word that has been forgotten.
+    targets: BTreeMap<ExecuteSite, Vec<Target>>,
 }
 
 impl Profile {
@@ -30,6 +47,15 @@ impl Profile {
 
     pub fn forget(&mut self, first: WordId) {
         self.sites.truncate(first.index());
+        self.targets.split_off(&ExecuteSite { word: first, at: 0 });
+    }
+
+    pub fn targets(&self, site: ExecuteSite) -> &[Target] {
+        self.targets.get(&site).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn targets_mut(&mut self, site: ExecuteSite) -> &mut Vec<Target> {
+        self.targets.entry(site).or_default()
     }
 
     /// How likely it is that the branch at operation `at` is taken.

@@ -24,6 +24,8 @@ pub const MOST_WORDS: usize = 1 << 22;
 pub const HEADER_BYTES: usize = 16;
 /// A closure is a header in a block of its own, then the xt that it runs on its body.
 pub const CLOSURE_BYTES: usize = HEADER_BYTES + 8;
+pub const CLOSURE_BODY: i64 = 8;
+pub const CLOSURE_ACTION: i64 = HEADER_BYTES as i64;
 
 /// What compiled code can read about a word whose xt the program has. Zeros stand for any other.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]

@@ -48,7 +48,8 @@ pub use libraries::Library;
 pub use machine::{Filled, Machine, Sizes};
 pub use mapping::Mapping;
 pub use memory::{
-    Area, Bytes, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS, Memory, SharedRoutine, User,
+    Area, Bytes, CLOSURE_ACTION, CLOSURE_BODY, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS,
+    Memory, SharedRoutine, User,
 };
 pub use pending::{check_interrupt, ending_signal};
 pub use rust_stack::rust_stack_is_low;

@@ -10,6 +10,7 @@ variable pointer  v1 pointer !
 : fnote ( F: r -- ) fdup f>s note floats0 f! ;
 : more? ( -- flag ) fuel @ 0> dup if -1 fuel +! then ;
 : bail ( flag -- ) if r> drop then ;
+: run ( i*x xt -- j*x ) execute ;
 : field ( offset "name" -- ) create , does> @ + ;
 : fixed ( x "name" -- ) create , does> @ ;
 : array ( addr "name" -- ) create , does> @ swap 15 and cells + ;

@@ -4,20 +4,21 @@ use super::Builder;
 use super::path::Path;
 use crate::dictionary::Effect;
 use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
+use crate::optimise::ExecuteSite;
 use crate::optimise::graph::{BlockId, Kind, Values};
 use crate::optimise::summary::host_effect;
 use crate::runtime::Throw;
 use crate::table::{Bank, Callee, Prim};
 
 impl Builder<'_, '_> {
-    pub(super) fn call(&mut self, op: Op, callee: Callee) {
+    pub(super) fn call(&mut self, op: Op, callee: Callee, site: ExecuteSite) {
         self.join();
         let Some(mut path) = self.paths.pop() else { return };
         let dictionary = self.program.dictionary;
         match callee {
             Callee::Xt => {
                 let xt = self.pop(&mut path, Bank::Data);
-                self.execute(path, xt);
+                self.execute(path, xt, site);
             }
             Callee::Host => {
                 let effect = host_effect(dictionary, &op).filter(|_| self.program.exposed_stacks.is_none());
@@ -38,7 +39,7 @@ impl Builder<'_, '_> {
                 let word = Entry::from_argument(op.argument).word;
                 if dictionary.get(word).is_some_and(|word| word.can_change()) {
                     let xt = self.graph.number(dictionary.header(word));
-                    return self.execute(path, xt);
+                    return self.execute(path, xt, site);
                 }
                 self.call_word(path, word);
             }

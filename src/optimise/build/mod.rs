@@ -24,7 +24,7 @@ use super::fold::Folder;
 use super::graph::{BlockId, Cursor, Graph, Kind, Origin, Value, Values};
 use super::summary::sees_whole_stack;
 use super::trace::Trace;
-use super::{Pass, Program, Start};
+use super::{ExecuteSite, Pass, Program, Start};
 use crate::dictionary::Effect;
 use crate::ir::loops::Label;
 use crate::ir::{Context, Op, WordId};
@@ -189,7 +189,9 @@ impl Builder<'_, '_> {
         let traits = op.prim.traits;
         match (traits.role, traits.flow) {
             _ if self.paths.is_empty() => {}
-            (Role::Calls(callee), _) => self.call(op, callee),
+            (Role::Calls(callee), _) => {
+                self.call(op, callee, ExecuteSite { word: frame.word, at: index as u32 })
+            }
             (Role::Returns, _) => {
                 self.paths.iter_mut().for_each(|path| path.locals.truncate(frame.locals.first));
                 frame.exits.append(&mut self.paths);

@@ -151,6 +151,15 @@ impl Generator {
         let text = match (self.rng.u8(..8), &targets[..]) {
             (0, _) => format!("['] {name} execute"),
             (1, [first, .., last]) => format!("v1 @ 1 and if ['] {first} else ['] {last} then execute"),
+            (3, [first, .., last]) => {
+                let picked = format!("trace @ 2 and if ['] {first} else ['] {last} then");
+                if self.may_have_locals {
+                    format!("{picked} [n:l execute ;] run")
+                } else {
+                    format!("{picked} run")
+                }
+            }
+            (4, _) => format!("['] {name} run"),
             (2, [_, ..]) => format!("action-of {name} execute"),
             _ => name,
         };
