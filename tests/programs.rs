@@ -39,6 +39,13 @@ fn every_case_prints_its_output() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
+/// With no cache, every operand is written to the stack, where the picked items were.
+#[test]
+fn items_that_were_only_picked_outlast_a_fault() {
+    let program = ": divide 2 1+ pick swap / drop ; : try 11 22 33 0 ['] divide catch . drop . . . ; try bye";
+    assert_eq!(common::run(&["-O2", "--max-cached", "0", "-e", program], "").success(), "-10 33 22 11 ");
+}
+
 #[test]
 fn every_benchmark_program_gets_its_result() {
     for program in files_in("benches/programs", "fs") {

@@ -172,6 +172,8 @@ pub struct Graph {
     pub inlined: Vec<Inlined>,
     /// For each depth of regions, the values that name the slots of its CATCH frame.
     pub catch_frames: Vec<[Value; CATCH_FRAME_CELLS]>,
+    /// The addresses that DOES> children have pushed for their actions.
+    pub child_bodies: foldhash::HashSet<i64>,
     constants: HashMap<(Bank, i64), Value>,
     replacements: Vec<Value>,
     replaced_any: bool,

@@ -28,30 +28,71 @@ pub fn deciders(graph: &Graph, flow: &Flow, index: usize) -> HashSet<Value> {
     }
     paths_matter |= pending.is_empty();
 
-    let mut found = HashSet::default();
-    loop {
-        if paths_matter {
-            pending.append(&mut other_branches);
-        }
-        let Some(value) = pending.pop() else { return found };
+    let mut search = Search { graph, flow, index, ways_back, other_branches, stores, pending: Vec::new() };
+    search.pending.extend(pending.into_iter().map(|exit| (exit, Use::Value)));
+    if paths_matter {
+        search.follow_branches();
+    }
+    let mut seen = HashSet::default();
+    while let Some((value, how)) = search.pending.pop() {
         let value = graph.definer(graph.resolve(value));
-        let node = &graph[value];
-        if graph.as_constant(value).is_some() || !flow.is_in(node.block, index) || !found.insert(value) {
-            continue;
+        let is_inside = graph.as_constant(value).is_none() && flow.is_in(graph[value].block, index);
+        if is_inside && !(how == Use::Address && is_field_offset(graph, value)) && seen.insert((value, how)) {
+            search.follow(value, how);
         }
-        pending.extend(&node.operands);
-        if node.is_fetch() && !stores.is_empty() {
-            pending.append(&mut stores);
-            paths_matter = true;
+    }
+    seen.into_iter().map(|(value, _)| value).collect()
+}
+
+/// In an address, the data of a DOES> child is the place of a field or an array. It is no variable.
+fn is_field_offset(graph: &Graph, node: Value) -> bool {
+    let address = graph[node].address().and_then(|address| graph.as_constant(graph.resolve(address)));
+    graph[node].is_fetch() && address.is_some_and(|address| graph.child_bodies.contains(&address))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Use {
+    Value,
+    /// It only says where to fetch.
+    Address,
+}
+
+struct Search<'a> {
+    graph: &'a Graph,
+    flow: &'a Flow,
+    index: usize,
+    ways_back: Vec<BlockId>,
+    // Each of these two is emptied once it turns out to matter.
+    other_branches: Vec<Value>,
+    stores: Vec<Value>,
+    pending: Vec<(Value, Use)>,
+}
+
+impl Search<'_> {
+    fn follow_branches(&mut self) {
+        self.pending.extend(self.other_branches.drain(..).map(|branch| (branch, Use::Value)));
+    }
+
+    /// Goes on to all that a node's result depends on.
+    fn follow(&mut self, value: Value, how: Use) {
+        let (graph, node) = (self.graph, &self.graph[value]);
+        for &operand in &node.operands {
+            self.pending.push((operand, if node.address() == Some(operand) { Use::Address } else { how }));
+        }
+        if node.is_fetch() && !self.stores.is_empty() {
+            self.pending.extend(self.stores.drain(..).map(|store| (store, Use::Value)));
+            self.follow_branches();
         }
         if node.kind == Kind::Parameter {
             let position = graph[node.block].parameters.iter().position(|&each| each == value);
             let position = position.expect("it is a parameter");
-            let sources =
-                if node.block == head { &ways_back[..] } else { &flow[node.block].predecessors[..] };
-            let argument = |from: BlockId| graph[graph[from].exit()].operands.get(position).copied();
-            pending.extend(sources.iter().copied().filter_map(argument));
-            paths_matter |= sources.len() > 1;
+            let is_head = node.block == self.flow.loops[self.index].head;
+            let sources = if is_head { &self.ways_back[..] } else { &self.flow[node.block].predecessors[..] };
+            let arguments = sources.iter().filter_map(|&from| graph[graph[from].exit()].operands.get(position));
+            self.pending.extend(arguments.map(|&argument| (argument, how)));
+            if sources.len() > 1 {
+                self.follow_branches();
+            }
         }
     }
 }

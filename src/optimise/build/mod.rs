@@ -173,6 +173,12 @@ impl Builder<'_, '_> {
             {
                 self.each_path(Builder::flush);
             }
+            // Naming a DOES> child compiles the two together.
+            if let [.., body, call] = frame.ops[..=index]
+                && (body.prim, call.prim, body.position) == (Prim::LIT, Prim::CALL, call.position)
+            {
+                self.graph.child_bodies.insert(body.argument);
+            }
             op.spell_out(|each| self.operation(frame, each, index));
             self.inliner.note_progress(&op);
             index += 1;
