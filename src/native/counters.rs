@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 
 const COUNTER_BYTES: usize = 4;
 /// A loop that is hot by itself costs a second compilation, so it must show more than a word.
-const ROUNDS_PER_CALL: u32 = 8;
+const ROUNDS_PER_CALL: u32 = 4;
 
 /// Code that takes samples at an EXECUTE.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -29,8 +29,8 @@ impl Watch {
     /// How often the EXECUTE runs between two samples. That varies, so as not to fall in step with a program.
     pub fn interval(self, heat: u32, samples: usize) -> u32 {
         // Compiling again costs about as much as a hundred thousand misses.
-        let base = if self.guessed.is_some() { heat.saturating_mul(heat) } else { heat };
-        base / 64 + (samples * samples % 7) as u32
+        let base = if self.guessed.is_some() { heat.saturating_mul(4) } else { heat / 64 };
+        base + (samples * samples % 7) as u32
     }
 }
 

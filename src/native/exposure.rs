@@ -7,7 +7,7 @@
 use super::Native;
 use crate::dictionary::Dictionary;
 use crate::ir::{Body, Op, WordId};
-use crate::optimise::{callee, shows_stack};
+use crate::optimise::{callee, keeps_to_own_cells, shows_stack};
 use crate::runtime::{Machine, Task};
 use crate::table::{Access, Prim};
 use serde::{Deserialize, Serialize};
@@ -27,13 +27,15 @@ pub struct Exposure {
     is_exposed: bool,
     /// By word. Those that it calls have been checked too.
     findings: Vec<Finding>,
+    /// Some checked word may reach beneath its own cells of the return stack. Until then none needs a summary.
+    pub any_may_reach: bool,
 }
 
 impl Exposure {
     pub fn new(task: &Task) -> Exposure {
         let [data, floats] = [task.data().range(), task.floats().range()];
         let stacks = data.start.min(floats.start) as i64..data.end.max(floats.end) as i64;
-        Exposure { stacks, is_exposed: false, findings: Vec::new() }
+        Exposure { stacks, is_exposed: false, findings: Vec::new(), any_may_reach: false }
     }
 
     pub fn exposed_stacks(&self) -> Option<Range<i64>> {
@@ -73,7 +75,7 @@ impl Native {
     /// Exposes the stacks if `root`, or a word that it calls, lets an address in them out of sight.
     pub(super) fn check_exposure(&mut self, dictionary: &Dictionary, machine: &mut Machine, root: WordId) {
         let mut pending = smallvec::SmallVec::<[WordId; 16]>::from_slice(&[root]);
-        while let Some(word) = pending.pop().filter(|_| !self.exposure.is_exposed) {
+        while let Some(word) = pending.pop() {
             let findings = &mut self.exposure.findings;
             findings.resize(findings.len().max(word.index() + 1), Finding::Unchecked);
             if findings[word.index()] != Finding::Unchecked {
@@ -84,15 +86,23 @@ impl Native {
                 continue;
             };
             findings[word.index()] = Finding::Harmless;
-            pending.extend(ops.iter().filter_map(callee));
-            if !ops.iter().any(|op| op.has(shows_stack)) {
+            let (mut uses_returns, mut has_address) = (false, false);
+            for op in ops.iter() {
+                pending.extend(callee(op));
+                uses_returns |= op.prim.may_reach_callers() || op.prim == Prim::FRAME_VARIABLE;
+                has_address |= op.has(shows_stack);
+            }
+            if uses_returns && !self.exposure.any_may_reach {
+                self.exposure.any_may_reach = !keeps_to_own_cells(&ops);
+            }
+            if !has_address {
                 continue;
             }
             let summary = self.summaries.of(dictionary, word);
             if summary.looks_at_stack {
                 findings[word.index()] = Finding::LooksAtStack;
             }
-            if summary.exposes_stack {
+            if summary.exposes_stack && !self.exposure.is_exposed {
                 self.exposure.is_exposed = true;
                 self.drop_code(dictionary, machine, |_, _| true);
             }

@@ -51,7 +51,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Settings {
-        Settings { level: Level::Tiered, heat: 1000, passes: Passes::default(), limits: Limits::default() }
+        Settings { level: Level::Tiered, heat: 4000, passes: Passes::default(), limits: Limits::default() }
     }
 }
 

@@ -78,7 +78,8 @@ impl Native {
             return;
         }
         self.check_exposure(dictionary, machine, word);
-        if !dictionary[word].uses_return_stack || self.settings.level == Level::Plain {
+        let may_reach = dictionary[word].uses_return_stack && self.exposure.any_may_reach;
+        if !may_reach || self.settings.level == Level::Plain {
             return;
         }
         let reach = self.summaries.of(dictionary, word).reach;

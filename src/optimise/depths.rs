@@ -30,6 +30,11 @@ pub struct Depths {
 }
 
 impl Depths {
+    /// Whether the return stack ends as it began, and nothing beneath that was used.
+    pub fn is_balanced(&self) -> bool {
+        self.returns_agree && self.lowest[2] == 0 && self.exit.is_none_or(|exit| exit[2] == 0)
+    }
+
     fn meet(&mut self, earlier: Depth, later: Depth) {
         self.fixed &= earlier[..2] == later[..2];
         self.returns_agree &= earlier[2] == later[2];

@@ -40,7 +40,7 @@ pub use lower::FloatPool;
 pub use passes::{Pass, Passes};
 pub use profile::{ExecuteSite, Profile, Site, Target};
 use std::ops::Range;
-pub use summary::{LONGEST_WORD, Summaries, Summary, callee};
+pub use summary::{LONGEST_WORD, Summaries, Summary, callee, keeps_to_own_cells};
 pub use trace::{Reach, shows_stack};
 
 /// Each round of simplifying can decide branches that make more of it possible.

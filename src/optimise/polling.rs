@@ -88,7 +88,8 @@ impl Search<'_> {
             let position = position.expect("it is a parameter");
             let is_head = node.block == self.flow.loops[self.index].head;
             let sources = if is_head { &self.ways_back[..] } else { &self.flow[node.block].predecessors[..] };
-            let arguments = sources.iter().filter_map(|&from| graph[graph[from].exit()].operands.get(position));
+            let arguments =
+                sources.iter().filter_map(|&from| graph[graph[from].exit()].operands.get(position));
             self.pending.extend(arguments.map(|&argument| (argument, how)));
             if sources.len() > 1 {
                 self.follow_branches();

@@ -259,8 +259,23 @@ impl Summaries {
     }
 }
 
+/// A quick proof that a word reaches no caller's return stack, unless one of its callees does.
+pub fn keeps_to_own_cells(ops: &[Op]) -> bool {
+    let step =
+        |op: &Op| Step { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
+    if !walk(ops, 0..ops.len(), step).is_balanced() || ops.iter().any(|op| op.has(needs_real_frame)) {
+        return false;
+    }
+    // A cell of a CATCH frame is an address in the return stack.
+    let call = |op: &Op| {
+        let calls = matches!(op.prim.traits.role, Role::Calls(_));
+        calls.then_some(Call { effect: None, returns: true, reach: Reach::NONE, is_indirect: false })
+    };
+    ops.iter().all(|op| op.prim != Prim::TRY) || trace::trace(ops, &call).reach == Reach::NONE
+}
+
 fn is_within_budget(ops: &[Op]) -> bool {
-    ops.len() <= LONGEST_WORD && loops::deepest_nest(ops) <= DEEPEST_NEST
+    ops.len() <= 2 * DEEPEST_NEST || (ops.len() <= LONGEST_WORD && loops::deepest_nest(ops) <= DEEPEST_NEST)
 }
 
 fn with_depths(summary: Summary, depths: &Depths) -> Summary {
@@ -270,8 +285,7 @@ fn with_depths(summary: Summary, depths: &Depths) -> Summary {
     let fixed = summary.effect.is_some()
         && depths.fixed
         && inputs.iter().chain(&outputs).all(|&count| count <= WIDEST_EFFECT);
-    let balanced = depths.returns_agree && depths.lowest[2] == 0 && exit[2] == 0;
-    let regular = summary.regular && balanced && depths.most_returns <= MOST_RETURN_CELLS;
+    let regular = summary.regular && depths.is_balanced() && depths.most_returns <= MOST_RETURN_CELLS;
     Summary {
         // Whatever a return address that was tampered with leads to has an effect of its own.
         effect: (fixed && regular).then(|| Effect {

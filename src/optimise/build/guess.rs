@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
         if let Some(word) = dictionary.word_at(xt) {
             return Some(Target::Word(word));
         }
-        let closure = dictionary.read_closure(memory, closure_routine, xt).filter(|_| self.has(Pass::Guess))?;
+        let closure =
+            dictionary.read_closure(memory, closure_routine, xt).filter(|_| self.has(Pass::Guess))?;
         Some(Target::Closure(closure.action))
     }
 
