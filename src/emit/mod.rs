@@ -4,6 +4,7 @@
 //! has chosen short jumps and aligned the loops.
 
 mod layout;
+mod recent;
 
 use crate::ir::{Entry, Op};
 use crate::select::{Plan, Step};
@@ -11,6 +12,7 @@ use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, PackedRow};
 use crate::table::{self, Argument, Operands, Prim};
 use crate::target;
 use layout::{CodeLayout, Gap, GapKind};
+use recent::RecentCode;
 
 /// What an instruction jumps to or calls.
 #[derive(Clone, Copy)]
@@ -35,6 +37,7 @@ pub struct Code {
 #[derive(Default)]
 pub struct Emitter {
     straight: Vec<u8>,
+    recent: RecentCode,
     layout: CodeLayout,
     code: Code,
 }
@@ -59,9 +62,9 @@ pub fn operands(row: &PackedRow, lag: [i32; 2], ops: &[Op]) -> Operands {
     };
     let [a, b, c, d] = row.registers;
     // Unoptimised code names no home, and most code is that.
-    let registers = match a | b | c | d | row.base | row.index {
-        ..DATA_HOME => [a, b, c, d, row.base, row.index],
-        _ => [register(a), register(b), register(c), register(d), register(row.base), register(row.index)],
+    let registers = match row.names_homes() {
+        false => [a, b, c, d, row.base, row.index],
+        true => [register(a), register(b), register(c), register(d), register(row.base), register(row.index)],
     };
     let [registers @ .., base, index] = registers;
     Operands {
@@ -108,8 +111,13 @@ impl Emitter {
             self.layout.push(Gap::new(self.straight.len(), 0, number, kind));
         }
         for row in step.variant.instructions() {
-            let (operands, start) = (operands(row, step.lag, own), self.straight.len());
-            table::encode(row.encoding, &operands, &mut self.straight);
+            let (start, lag) = (self.straight.len(), *step.lag.get(usize::from(row.stack)).unwrap_or(&0));
+            if !self.recent.append(row, lag, &mut self.straight) {
+                table::encode(row.encoding, &operands(row, step.lag, own), &mut self.straight);
+                if !row.names_homes() && row.immediate_argument == NONE && row.offset_argument == NONE {
+                    self.recent.remember(row, lag, &self.straight[start..]);
+                }
+            }
             let target = match row.target {
                 NONE => continue,
                 GLUE_TARGET.. => Target::Glue(row.target - GLUE_TARGET),
@@ -118,6 +126,8 @@ impl Emitter {
                 }
                 index => Target::Entry(Entry::from_argument(own[usize::from(index)].argument)),
             };
+            let operands =
+                if table::is_jump(row.encoding) { Operands::default() } else { operands(row, step.lag, own) };
             let kind = GapKind::Jump { encoding: row.encoding, operands, target };
             self.layout.push(Gap::new(start, self.straight.len() - start, number, kind));
         }

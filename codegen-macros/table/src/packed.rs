@@ -88,6 +88,14 @@ pub struct PackedRow {
     pub stack: u8,
 }
 
+impl PackedRow {
+    #[inline(always)]
+    pub fn names_homes(&self) -> bool {
+        let [a, b, c, d] = self.registers;
+        a | b | c | d | self.base | self.index >= DATA_HOME
+    }
+}
+
 /// A sequence without a variant, and why. Only `pathforth table` reads these.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
