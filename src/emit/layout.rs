@@ -4,11 +4,21 @@ use super::{Code, Placement, Target};
 use crate::table::{self, Operands};
 use crate::target::{self, CACHE_LINE, LOOP_ALIGNMENT};
 
+/// A loop up to this size starts a cache line, so that its speed does not depend on the code before it.
+const LONGEST_ON_NEW_LINE: u32 = 4 * CACHE_LINE;
 /// Each round can bring more jumps within reach, but hardly any after these.
 const SHORTENING_ROUNDS: usize = 2;
 
+/// What a label starts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Alignment {
+    None,
+    InnermostLoop,
+    OuterLoop,
+}
+
 pub enum GapKind {
-    Label { label: u32, aligned: bool },
+    Label { label: u32, alignment: Alignment },
     Jump { encoding: u16, operands: Operands, target: Target },
 }
 
@@ -28,7 +38,7 @@ impl Gap {
     #[inline]
     pub fn new(at: usize, reserved: usize, step: u32, kind: GapKind) -> Gap {
         let size = match kind {
-            GapKind::Label { aligned: true, .. } => CACHE_LINE - 1,
+            GapKind::Label { alignment, .. } if alignment != Alignment::None => CACHE_LINE - 1,
             _ => reserved as u32,
         };
         Gap { at: at as u32, reserved: reserved as u32, size, end: 0, step, kind }
@@ -74,10 +84,13 @@ impl CodeLayout {
         let mut growth = 0u32;
         for index in 0..self.gaps.len() {
             let start = self.gaps[index].at.wrapping_add(growth);
-            if let (Some(base), GapKind::Label { label, aligned: true }) = (base, &self.gaps[index].kind) {
+            if let (Some(base), &GapKind::Label { label, alignment }) = (base, &self.gaps[index].kind)
+                && alignment != Alignment::None
+            {
                 let length =
-                    self.gaps[self.labels[*label as usize].1].end.saturating_sub(self.gaps[index].end);
-                self.gaps[index].size = padding((base as u32).wrapping_add(start) % CACHE_LINE, length);
+                    self.gaps[self.labels[label as usize].1].end.saturating_sub(self.gaps[index].end);
+                self.gaps[index].size =
+                    padding((base as u32).wrapping_add(start) % CACHE_LINE, length, alignment);
             }
             let gap = &mut self.gaps[index];
             gap.end = start + gap.size;
@@ -173,10 +186,15 @@ impl CodeLayout {
 }
 
 /// The padding before a loop of `length` bytes that would start `offset` bytes into a cache line.
-fn padding(offset: u32, length: u32) -> u32 {
-    // Within one line the place makes no difference, and padding has to be run.
-    let near = if length <= CACHE_LINE { offset } else { offset.next_multiple_of(LOOP_ALIGNMENT) };
-    let lines = |start: u32| (start % CACHE_LINE + length).div_ceil(CACHE_LINE);
-    let starts_a_line = lines(near) > lines(0) || length > CACHE_LINE && offset > 0;
-    (if length <= 4 * CACHE_LINE && starts_a_line { CACHE_LINE } else { near }) - offset
+fn padding(offset: u32, length: u32, alignment: Alignment) -> u32 {
+    let (near, next_line) = (offset.next_multiple_of(LOOP_ALIGNMENT), offset.next_multiple_of(CACHE_LINE));
+    let start = match alignment {
+        // Its length includes the most padding that a loop within it can get.
+        Alignment::OuterLoop if length <= LONGEST_ON_NEW_LINE + CACHE_LINE => next_line,
+        Alignment::InnermostLoop if length > LONGEST_ON_NEW_LINE => near,
+        Alignment::InnermostLoop if near + length <= CACHE_LINE => near,
+        Alignment::InnermostLoop => next_line,
+        Alignment::OuterLoop | Alignment::None => offset,
+    };
+    start - offset
 }

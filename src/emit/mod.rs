@@ -11,7 +11,7 @@ use crate::select::{Plan, Step};
 use crate::table::packed::{DATA_HOME, FLOAT_HOME, GLUE_TARGET, NONE, PackedRow};
 use crate::table::{self, Argument, Operands, Prim};
 use crate::target;
-use layout::{CodeLayout, Gap, GapKind};
+use layout::{Alignment, CodeLayout, Gap, GapKind};
 use recent::RecentCode;
 
 /// What an instruction jumps to or calls.
@@ -104,10 +104,14 @@ impl Emitter {
             let is_loop = |op: &Op| {
                 op.prim == Prim::LABEL && plan.labels[op.argument as usize].last_branch_back.is_some()
             };
-            let end = plan.labels[label].last_branch_back.filter(|_| align_loops);
-            let innermost =
-                end.is_some_and(|end| !ops[step.at as usize + 1..end as usize].iter().any(is_loop));
-            let kind = GapKind::Label { label: label as u32, aligned: innermost };
+            let alignment = match plan.labels[label].last_branch_back.filter(|_| align_loops) {
+                None => Alignment::None,
+                Some(end) if ops[step.at as usize + 1..end as usize].iter().any(is_loop) => {
+                    Alignment::OuterLoop
+                }
+                Some(_) => Alignment::InnermostLoop,
+            };
+            let kind = GapKind::Label { label: label as u32, alignment };
             self.layout.push(Gap::new(self.straight.len(), 0, number, kind));
         }
         for row in step.variant.instructions() {
