@@ -132,6 +132,7 @@ fn optimised_code_uses_what_is_known_of_bits() {
         ("c@ 3 lshift 2047 and", "lshift", "and"),
         ("l@ 10 /", "um*high", "arshift"),
         ("l@ swap c@ mod", "um/mod", "step-remainder"),
+        ("1 swap lshift and if 1 else 2 then", "bit?", "lshift"),
         ("mod 0=", "/rem", "step-remainder"),
         ("mod if 1 else 2 then", "/rem", "step-remainder"),
     ] {

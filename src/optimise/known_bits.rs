@@ -68,7 +68,8 @@ impl<'a> KnownBits<'a> {
                 return None;
             }
             for &from in &flow[block].predecessors {
-                let argument = graph.resolve(*graph[self.exits[from.index()]?].operands.get(index)?);
+                let jump = self.exits[from.index()].filter(|&exit| graph[exit].is(Prim::BRANCH))?;
+                let argument = graph.resolve(graph[jump].operands[index]);
                 if graph[argument].kind != Kind::Parameter {
                     bits |= self.at_depth(graph, argument, depth);
                 } else if !parameters.contains(&argument) {
