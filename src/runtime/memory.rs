@@ -397,6 +397,7 @@ impl Memory {
         self.area(Area::Details).start as i64 - 2 * self.area(Area::Headers).start as i64
     }
 
+    #[inline]
     pub fn area(&self, area: Area) -> Range<usize> {
         self.areas[area as usize].clone()
     }

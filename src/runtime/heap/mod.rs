@@ -112,6 +112,7 @@ impl Heap {
     }
 
     /// What one of the region's parts holds for an offset.
+    #[inline(always)]
     fn cell<T>(&mut self, part: Part, offset: usize) -> &mut T {
         assert!(offset < self.pages.region.size);
         // SAFETY: the parts are open up to the size. Callers ask for the aligned type that the part holds.

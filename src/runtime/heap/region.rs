@@ -32,6 +32,7 @@ impl Part {
     const ALL: [Part; 4] = [Part::Map, Part::Pages, Part::Tags, Part::Blocks];
 
     /// The bytes of blocks for each byte of this part.
+    #[inline(always)]
     pub const fn scale(self) -> usize {
         match self {
             Part::Map => PAGE / rlsf::GRANULARITY,
@@ -87,7 +88,7 @@ impl Region {
     }
 
     /// Where a part has what belongs to this offset into the blocks.
-    #[inline]
+    #[inline(always)]
     pub fn address(&self, part: Part, offset: usize) -> usize {
         self.start + part.offset() + offset / part.scale()
     }
