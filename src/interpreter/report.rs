@@ -157,8 +157,13 @@ impl System {
                 return if self.errors.last.code == code { Origin::Noted } else { origin };
             };
             let cell_at = |index| cells.get(index).copied();
-            let frames =
+            let mut frames =
                 self.native.units.frames_in(caught.fault.map(|(at, _)| at), cell_at, LONGEST_BACKTRACE);
+            // Where CATCH is inlined, the same address also names the words around it.
+            let catch = self.find_builtin(b"catch");
+            if let Some(index) = frames.iter().position(|frame| Some(frame.word) == catch) {
+                frames.truncate(index + 1);
+            }
             (origin, earlier) = (Origin::Earlier(caught.fault, frames), earlier + 1);
         }
     }

@@ -12,8 +12,16 @@ use crate::table::{Bank, Callee, Prim};
 
 impl Builder<'_, '_> {
     pub(super) fn call(&mut self, op: Op, callee: Callee, site: ExecuteSite) {
-        self.join();
-        let Some(mut path) = self.paths.pop() else { return };
+        if callee != Callee::Word {
+            self.join();
+        }
+        // Several paths get here only to take the first branch of a tiny word, each on its own.
+        for path in std::mem::take(&mut self.paths) {
+            self.call_on(path, op, callee, site);
+        }
+    }
+
+    fn call_on(&mut self, mut path: Path, op: Op, callee: Callee, site: ExecuteSite) {
         let dictionary = self.program.dictionary;
         match callee {
             Callee::Xt => {

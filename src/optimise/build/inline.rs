@@ -9,7 +9,7 @@ use crate::optimise::Pass;
 use crate::optimise::summary::{LIGHT, Summary, callee, weight};
 
 /// No more than the call itself would take.
-const TINY: u32 = 6;
+pub const TINY: u32 = 6;
 const HEAVIEST_IN_LOOP: u32 = 300;
 const HEAVIEST_RECURSIVE: u32 = 500;
 const DEEPEST_RECURSION: u32 = 6;

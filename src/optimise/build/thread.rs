@@ -2,10 +2,13 @@
 //! branch, each takes that branch on its own, and one that knows its flag takes no branch at all.
 
 use super::Builder;
+use super::inline::TINY;
 use super::path::Path;
-use crate::ir::Op;
+use crate::dictionary::Meaning;
+use crate::ir::{Op, WordId};
 use crate::optimise::Pass;
 use crate::optimise::graph::Value;
+use crate::optimise::summary::callee;
 use crate::table::{Flow, Prim, Role};
 
 const MOST_PATHS: usize = 12;
@@ -16,6 +19,16 @@ impl Builder<'_, '_> {
     pub(super) fn known_truth(&self, path: &Path, value: Value) -> Option<bool> {
         let tested = path.tested.filter(|&(tested, _)| tested == value && self.has(Pass::Thread));
         tested.map(|(_, truth)| truth).or(self.graph.as_constant(value).map(|number| number != 0))
+    }
+
+    /// The operations of a word such as THROW, which is always inlined and begins by testing its input.
+    fn tiny_body(&self, word: WordId) -> Option<&[Op]> {
+        let Meaning::Colon(ops) = &self.program.dictionary.get(word)?.meaning else { return None };
+        let summary = self.program.summaries.known(word);
+        let is_tiny =
+            summary.regular && summary.weight <= TINY && self.has(Pass::Inline) && self.inliner.has_room();
+        let branches = ops.iter().any(|op| op.target().is_some());
+        (is_tiny && branches && ops.iter().all(|op| callee(op).is_none())).then_some(ops)
     }
 
     pub(super) fn keeps_paths_apart(&self, ahead: &[Op]) -> bool {
@@ -34,6 +47,9 @@ impl Builder<'_, '_> {
         else {
             return false;
         };
+        if let Some(word) = callee(next) {
+            return self.tiny_body(word).is_some_and(|ops| self.keeps_paths_apart(ops));
+        }
         let gains = |path: &Path| {
             let decides = |&top: &Value| {
                 let is_tested = |value: &Value| self.known_truth(path, *value).is_some();
