@@ -2,12 +2,12 @@
 
 mod common;
 
-use common::{Folder, LEVELS, evaluate};
+use common::{LEVELS, ScratchFolder, evaluate};
 
 /// A C type, the same in Rust, and a value at its edge in Rust and in Forth.
-type Sample = (&'static str, &'static str, &'static str, &'static str);
+type TypeSample = (&'static str, &'static str, &'static str, &'static str);
 
-const TYPES: [Sample; 12] = [
+const TYPES: [TypeSample; 12] = [
     ("signed char", "i8", "-128", "-128"),
     ("unsigned char", "u8", "255", "255"),
     ("short", "i16", "-32768", "-32768"),
@@ -22,13 +22,13 @@ const TYPES: [Sample; 12] = [
     ("double", "f64", "0.1", "0.1e"),
 ];
 
-fn with_library(source: &str) -> Folder {
-    let folder = Folder::new();
+fn with_library(source: &str) -> ScratchFolder {
+    let folder = ScratchFolder::new();
     folder.build_library("libtest.so", source);
     folder
 }
 
-fn run_with_library(folder: &Folder, level: &[&str], program: &str) -> common::Run {
+fn run_with_library(folder: &ScratchFolder, level: &[&str], program: &str) -> common::Run {
     folder.write("test.fs", format!("library: ./libtest.so\n{program}"));
     folder.run(&[level, &["test.fs"]].concat(), "")
 }
@@ -49,7 +49,7 @@ fn every_type_travels_in_every_place() {
     for count in 0..40 {
         let (parameters, (result, rust_type, rust_result, forth_result)) =
             ((0..count).map(|_| pick()).collect::<Vec<_>>(), TYPES[count % TYPES.len()]);
-        let join = |separator, each: &dyn Fn(usize, Sample) -> String| {
+        let join = |separator, each: &dyn Fn(usize, TypeSample) -> String| {
             parameters
                 .iter()
                 .enumerate()

@@ -2,11 +2,11 @@
 
 mod common;
 
-use common::{Folder, evaluate, run};
+use common::{ScratchFolder, evaluate, run};
 
 #[test]
 fn arguments_mean_the_same_with_and_without_options_before_them() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("show.fs", ":noname begin next-arg dup while type space repeat ; execute");
     for rest in [&["--", "x"][..], &["--help"], &["build", "-O0"], &["-e", "--", "-V"]] {
         for first in [&["show.fs"][..], &["-e", "include show.fs"]] {
@@ -20,7 +20,7 @@ fn arguments_mean_the_same_with_and_without_options_before_them() {
 
 #[test]
 fn arguments_run_from_left_to_right_and_then_standard_input() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("one.fs", "1 .").write("three.fs", "3 .");
     assert_eq!(
         folder.run(&["one.fs", "-e", "2 .", "three.fs", "--evaluate", "4 ."], "5 .\n").success(),
@@ -41,7 +41,7 @@ fn a_script_prints_no_banner_and_no_prompt() {
 
 #[test]
 fn a_program_takes_the_arguments_after_it_even_if_they_look_like_options() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("echo.fs", "next-arg type space next-arg type space");
     assert_eq!(
         folder.run(&["echo.fs", "--help", "two words", "-e", "3 ."], "").success(),
@@ -51,7 +51,7 @@ fn a_program_takes_the_arguments_after_it_even_if_they_look_like_options() {
 
 #[test]
 fn an_uncaught_error_keeps_the_output_and_names_its_place_and_cause() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("faulty.fs", "1 .\n2 . frobnicate 3 .\n");
     let run = folder.run(&["faulty.fs"], "4 .\n");
     assert_eq!(run.stdout, "1 2 ");

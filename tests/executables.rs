@@ -2,19 +2,19 @@
 
 mod common;
 
-use common::{Folder, LEVELS, Run};
+use common::{LEVELS, Run, ScratchFolder};
 use std::fs;
 use std::process::Command;
 
 /// A built program, alone in its folder.
 struct App {
-    folder: Folder,
+    folder: ScratchFolder,
     report: String,
 }
 
 impl App {
     fn build(source: &str, options: &[&str]) -> App {
-        let (sources, folder) = (Folder::new(), Folder::new());
+        let (sources, folder) = (ScratchFolder::new(), ScratchFolder::new());
         sources.write("app.fs", source);
         let output = folder.path().join("app");
         let report =
@@ -109,7 +109,7 @@ fn a_processor_without_a_feature_gets_other_code_or_a_refusal() {
     let app = App::build(source, &[]);
     assert_eq!(app.run(&[]).success(), "32 1 ");
     assert_eq!(common::finish(app.command().env("PATHFORTH_AVOID", "bmi1,bmi2"), "").success(), "32 1 ");
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for mut command in [app.command(), folder.command()] {
         let input = ": half 2.5e fswap f* floor ; 1e half";
         let report = common::finish(command.env("PATHFORTH_AVOID", "all"), input).failure();
@@ -119,7 +119,7 @@ fn a_processor_without_a_feature_gets_other_code_or_a_refusal() {
 
 #[test]
 fn a_failed_build_says_why_and_leaves_the_old_file() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("app", "old");
     for (source, output, message) in [
         (": start ;", "app", "the entry word `main` is not defined"),
@@ -151,7 +151,7 @@ fn a_failed_build_says_why_and_leaves_the_old_file() {
 
 /// Builds `main.fs`, named by its absolute path, in surroundings that are all marked as private.
 fn build_among_secrets(source: &str, options: &[&str]) -> App {
-    let (top, folder) = (Folder::new(), Folder::new());
+    let (top, folder) = (ScratchFolder::new(), ScratchFolder::new());
     top.write("SECRET-work/main.fs", source).write("SECRET-work/key", "padding-padding-SECRET\n".repeat(3));
     top.write("SECRET-work/big", "SECRET".repeat(100_000))
         .write("SECRET-work/inner/near.fs", ": near 0 @ . ;");
@@ -253,7 +253,7 @@ fn the_source_travels_on_request() {
 
 #[test]
 fn no_file_that_was_read_is_overwritten() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("real/kept", "\\ kept").build_library("real/kept.so", "");
     std::os::unix::fs::symlink("real", folder.path().join("link")).unwrap();
     std::os::unix::fs::symlink("real/kept", folder.path().join("soft")).unwrap();
@@ -298,7 +298,7 @@ fn a_file_that_was_cut_short_says_so() {
 
 #[test]
 fn a_file_named_like_a_subcommand_runs_by_its_path() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     assert_eq!(folder.write("build", "42 .").run(&["./build"], "").success(), "42 ");
 }
 

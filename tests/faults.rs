@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, LEVELS, evaluate, run};
+use common::{LEVELS, ScratchFolder, evaluate, run};
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
@@ -63,7 +63,7 @@ fn each_mistake_is_caught_again_and_again() {
     for (body, _) in MISTAKES {
         source += &format!(": mistake {body} ;  7 ' mistake catch . ' mistake catch . . depth . cr\n");
     }
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("mistakes.fs", source).write("itself.fs", "include itself.fs");
     for level in LEVELS {
         let output = folder.run(&[level, &["mistakes.fs"][..]].concat(), "").success();
@@ -100,7 +100,7 @@ fn an_uncaught_mistake_names_its_cause() {
 
 #[test]
 fn a_report_shows_the_line_the_callers_and_the_includes() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("main.fs", ".( before)\ninclude lib/inner.fs\n");
     folder.write("lib/inner.fs", ": ratio / . ;\n: half 0 ratio 1+ ;\n\n4 half drop\n");
     let run = folder.run(&["main.fs"], "");
@@ -137,7 +137,7 @@ fn redefinitions_are_reported_only_on_request() {
 
 #[test]
 fn source_is_read_as_editors_save_it() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "saved.fs",
         b"\xEF\xBB\xBF: caf\xE9\t1 . ;\r\n: \xCE\xBB 2 . ; \\ note\rCAF\xE9 \xCE\xBB\x0C 3 .",
@@ -148,7 +148,7 @@ fn source_is_read_as_editors_save_it() {
 #[test]
 fn files_and_blocks_are_written_out_however_the_program_ends() {
     for ending in ["", "bye", "3 (bye)", "frobnicate", "0 @"] {
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         let code = "s\" kept\" s\" data\" w/o create-file throw write-file throw  'x' 0 block c! update";
         folder.run(&["-e", code, "-e", ending], "");
         assert_eq!(fs::read(folder.path().join("data")).unwrap(), b"kept");
@@ -161,7 +161,7 @@ fn a_write_that_fails_at_exit_is_an_error() {
     let report = evaluate("1 s\" /dev/full\" w/o open-file throw emit-file throw bye").failure();
     assert!(report.contains("/dev/full: No space left"), "{report}");
     let full = File::create("/dev/full").unwrap();
-    let output = Folder::new().command().args(["-e", "1 . bye"]).stdout(full).output().unwrap();
+    let output = ScratchFolder::new().command().args(["-e", "1 . bye"]).stdout(full).output().unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
 }
@@ -169,7 +169,7 @@ fn a_write_that_fails_at_exit_is_an_error() {
 #[test]
 fn a_closed_pipe_ends_the_program_quietly() {
     for print in ["1 .", "s\" x\" stdout write-line drop"] {
-        let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+        let (folder, (reader, writer)) = (ScratchFolder::new(), std::io::pipe().unwrap());
         drop(reader);
         let code = format!(": t begin {print} again ; ' t catch");
         let output = folder.command().args(["-e", &code]).stdout(writer).output().unwrap();
@@ -179,7 +179,7 @@ fn a_closed_pipe_ends_the_program_quietly() {
 
 #[test]
 fn standard_error_keeps_its_place_among_the_output() {
-    let (folder, (mut reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    let (folder, (mut reader, writer)) = (ScratchFolder::new(), std::io::pipe().unwrap());
     let code = "1 . s\" 2 \" stderr write-file throw s\" printf '3 '\" system 4 . 5 ~~ bye";
     folder.command().args(["-e", code]).stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
     let mut output = String::new();
@@ -203,7 +203,7 @@ fn ctrl_c_throws_wherever_the_program_waits() {
         "s\" 0 >in !\" evaluate",
     ] {
         let code = format!(": t .\" ready\" cr stdout flush-file throw {wait} ; ' t catch . bye");
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         let mut command = folder.command();
         let mut child =
             command.args(["-e", &code]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

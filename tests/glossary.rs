@@ -42,7 +42,7 @@ fn every_built_in_definition_compiles() {
 
 #[test]
 fn help_shows_primitives_rust_words_forth_words_and_the_users_own() {
-    let folder = common::Folder::new();
+    let folder = common::ScratchFolder::new();
     folder.write("own.fs", "\\ Doubles a number.\n: twice ( n -- 2n ) 2* ;\n");
     assert_eq!(
         folder.run(&["own.fs", "-e", "help >r help base help [ifdef] help twice"], "").success(),

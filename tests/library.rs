@@ -59,7 +59,7 @@ fn a_backtrace_shows_the_text_that_defined_the_word() -> Result<(), Error> {
 
 #[test]
 fn includes_a_file() -> Result<(), Error> {
-    let (folder, mut forth) = (common::Folder::new(), Forth::new()?);
+    let (folder, mut forth) = (common::ScratchFolder::new(), Forth::new()?);
     folder.write("a.fs", "include b.fs 1+").write("b.fs", "41");
     // SAFETY: the files store nothing.
     unsafe { forth.include(folder.path().join("a.fs")) }?;

@@ -2,18 +2,18 @@
 
 mod common;
 
-use common::{Folder, Run};
+use common::{Run, ScratchFolder};
 use std::process::Command;
 
 /// Runs a command line of the shell under a limit; `$P` is pathforth.
-fn under(limit: &str, folder: &Folder, line: &str) -> Run {
+fn under(limit: &str, folder: &ScratchFolder, line: &str) -> Run {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("ulimit {limit} && {line}")]).env("P", env!("CARGO_BIN_EXE_pathforth"));
     common::finish(shell.current_dir(folder.path()), "")
 }
 
 fn run_under(limit: &str, program: &str) -> Run {
-    under(limit, Folder::new().write("program.fs", program), "exec $P program.fs")
+    under(limit, ScratchFolder::new().write("program.fs", program), "exec $P program.fs")
 }
 
 const LIMITS: [&str; 5] = ["-v 16000000", "-v 1000000", "-v 250000", "-d 200000", "-f 0"];
@@ -30,14 +30,14 @@ fn it_starts_compiles_and_finds_faults() {
 
 #[test]
 fn a_size_that_was_asked_for_is_given_or_refused() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     assert_eq!(under("-v 1000000", &folder, "$P -m 600M -e 'unused 20 rshift .'").success(), "600 ");
     assert!(under("-v 1000000", &folder, "$P -m 2G").failure().contains("cannot reserve memory"));
 }
 
 #[test]
 fn an_executable_takes_the_limits_of_its_run_and_not_those_of_its_build() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "app.fs",
         "create table 70000000 allot  7 table 69999999 + c!  extern: int abs(int);
@@ -66,7 +66,7 @@ fn running_out_of_memory_in_the_compiler_is_a_throw() {
         ("text 30000000 system", "-524"),
         ("text 30000000 getenv + .", "0 0"),
     ] {
-        let folder = Folder::new();
+        let folder = ScratchFolder::new();
         std::fs::File::create(folder.path().join("huge")).unwrap().set_len(1 << 30).unwrap();
         folder.write("program.fs", format!("{HOG} : greed {greed} ; hog ' greed catch . 1 2 + . bye"));
         assert_eq!(under("-v 250000", &folder, "$P program.fs").success(), format!("{code} 3 "), "{greed}");
@@ -75,7 +75,7 @@ fn running_out_of_memory_in_the_compiler_is_a_throw() {
 
 #[test]
 fn a_program_that_ignores_that_throw_ends_with_its_files_written() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "program.fs",
         format!(
@@ -92,7 +92,9 @@ fn a_program_that_ignores_that_throw_ends_with_its_files_written() {
 #[test]
 fn a_line_without_an_end_is_refused() {
     assert!(
-        under("-v 250000", &Folder::new(), "$P < /dev/zero").failure().contains("a line of source is longer")
+        under("-v 250000", &ScratchFolder::new(), "$P < /dev/zero")
+            .failure()
+            .contains("a line of source is longer")
     );
 }
 

@@ -35,9 +35,9 @@ fn mutate(random: &mut Rng, samples: &[&str], pieces: &[&str]) -> Vec<u8> {
 }
 
 /// Reads a number one byte at a time, as the manual describes it.
-struct Reader<'a>(&'a [u8]);
+struct NumberReader<'a>(&'a [u8]);
 
-impl Reader<'_> {
+impl NumberReader<'_> {
     fn take(&mut self, wanted: &str) -> bool {
         self.0.strip_prefix(wanted.as_bytes()).map(|rest| self.0 = rest).is_some()
     }
@@ -129,7 +129,8 @@ fn numbers_are_read_as_the_manual_says() {
         let mut random = Rng::with_seed(seed);
         let text = mutate(&mut random, &samples, &pieces);
         let base = random.choice([10, 10, 10, 10, 16, 2, 33, 34, 36, 100, 1, 0, -3, i64::MAX]).unwrap();
-        let expected = Reader(&text).integer(base).or_else(|| Reader(&text).float().filter(|_| base == 10));
+        let expected =
+            NumberReader(&text).integer(base).or_else(|| NumberReader(&text).float().filter(|_| base == 10));
         let context = || format!("seed {seed}: `{}` in base {base}", text.escape_ascii());
         // As text, the two zeros differ.
         assert_eq!(format!("{:?}", number::parse(&text, base)), format!("{expected:?}"), "{}", context());
@@ -137,7 +138,7 @@ fn numbers_are_read_as_the_manual_says() {
             let again = number::float(format!("{value:e}").as_bytes());
             assert_eq!(again.map(f64::to_bits), Some(value.to_bits()), "{}", context());
         }
-        let is_float = |part: &[u8]| Reader(part).float().is_some() && base == 10;
+        let is_float = |part: &[u8]| NumberReader(part).float().is_some() && base == 10;
         let is_complex = text.strip_suffix(b"i").is_some_and(|parts| {
             (0..parts.len())
                 .any(|at| parts[at] == b'+' && is_float(&parts[..at]) && is_float(&parts[at + 1..]))

@@ -3,7 +3,7 @@
 
 mod common;
 
-use common::Folder;
+use common::ScratchFolder;
 use fastrand::Rng;
 use std::fs;
 use std::os::unix::fs::FileExt;
@@ -98,7 +98,7 @@ fn a_c_declaration_is_accepted_or_refused_with_a_cause_and_a_place() {
 
 #[test]
 fn a_damaged_executable_says_so_or_runs_as_before() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write(
         "app.fs",
         "extern: int abs(int);  ' 1+ callback: int next(int);  create table 1 , 2 ,  s\" text\" 2constant text

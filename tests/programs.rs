@@ -2,11 +2,11 @@
 
 mod common;
 
-use common::{Folder, LEVELS, assert_golden, evaluate, files_in, project_path};
+use common::{LEVELS, ScratchFolder, assert_golden, evaluate, files_in, project_path};
 use std::fs;
 use std::path::Path;
 
-fn copy_into(folder: &Folder, from: &Path, root: &Path) {
+fn copy_into(folder: &ScratchFolder, from: &Path, root: &Path) {
     for path in fs::read_dir(from).unwrap().map(|entry| entry.unwrap().path()) {
         match fs::read(&path) {
             Ok(bytes) => drop(folder.write(path.strip_prefix(root).unwrap(), bytes)),
@@ -19,7 +19,7 @@ fn copy_into(folder: &Folder, from: &Path, root: &Path) {
 #[test]
 fn every_case_prints_its_output() {
     // Some cases write files beside themselves.
-    let (folder, root) = (Folder::new(), project_path("tests/cases"));
+    let (folder, root) = (ScratchFolder::new(), project_path("tests/cases"));
     copy_into(&folder, &root, &root);
     let mut failures = Vec::new();
     for case in files_in("tests/cases", "fs") {

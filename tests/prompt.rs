@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::Folder;
+use common::ScratchFolder;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
@@ -49,7 +49,7 @@ fn open_pair() -> [File; 2] {
 }
 
 impl Terminal {
-    fn start(folder: &Folder, arguments: &[&str], no_colour: &str) -> Terminal {
+    fn start(folder: &ScratchFolder, arguments: &[&str], no_colour: &str) -> Terminal {
         let [keyboard, slave] = open_pair();
         let mut command = folder.command();
         command.args(arguments).env("TERM", "xterm").env("NO_COLOR", no_colour);
@@ -73,7 +73,7 @@ impl Terminal {
         Terminal { keyboard, screen, unread: String::new(), child: command.spawn().unwrap(), first_modes }
     }
 
-    fn prompt(folder: &Folder) -> Terminal {
+    fn prompt(folder: &ScratchFolder) -> Terminal {
         let mut terminal = Terminal::start(folder, &[], "1");
         terminal.expect(EDITING);
         terminal
@@ -136,7 +136,7 @@ impl Drop for Terminal {
 
 #[test]
 fn shows_the_stacks_after_each_line() {
-    let mut terminal = Terminal::prompt(&Folder::new());
+    let mut terminal = Terminal::prompt(&ScratchFolder::new());
     assert_eq!(terminal.enter("1 2 3"), "ok <3> 1 2 3");
     assert_eq!(terminal.enter("+ ."), "5  ok <1> 1");
     assert_eq!(terminal.enter("2.5e 255 hex"), "ok <2> 1 FF F:<1> 2.5 (base 16)");
@@ -147,7 +147,7 @@ fn shows_the_stacks_after_each_line() {
 
 #[test]
 fn definitions_and_conditionals_span_lines() {
-    let mut terminal = Terminal::prompt(&Folder::new());
+    let mut terminal = Terminal::prompt(&ScratchFolder::new());
     assert_eq!(terminal.enter(": square"), "");
     terminal.expect("| ");
     assert_eq!(terminal.enter("dup * ;"), "ok");
@@ -161,7 +161,7 @@ fn definitions_and_conditionals_span_lines() {
 
 #[test]
 fn no_error_ends_it() {
-    let mut terminal = Terminal::prompt(&Folder::new());
+    let mut terminal = Terminal::prompt(&ScratchFolder::new());
     terminal.enter(": kept 42 ; : deep recurse recurse ;");
     for (line, cause) in [
         ("1 2 kpet", "did you mean `kept`"),
@@ -180,7 +180,7 @@ fn no_error_ends_it() {
 
 #[test]
 fn ctrl_c_stops_a_word_and_keeps_the_dictionary() {
-    let mut terminal = Terminal::prompt(&Folder::new());
+    let mut terminal = Terminal::prompt(&ScratchFolder::new());
     terminal.enter(": kept 42 ; : go 1000 234 + . ; : spin go begin again ; : wait go key ;");
     for line in ["spin\r", "wait\r"] {
         terminal.press(line);
@@ -199,7 +199,7 @@ fn ctrl_c_stops_a_word_and_keeps_the_dictionary() {
 
 #[test]
 fn history_outlives_the_run() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     assert_eq!(Terminal::prompt(&folder).enter("6 7 *"), "ok <1> 42");
     assert_eq!(Terminal::prompt(&folder).enter(&format!("{UP} 1+")), "ok <1> 43");
     assert!(folder.path().join("pathforth/history").exists());
@@ -207,7 +207,7 @@ fn history_outlives_the_run() {
 
 #[test]
 fn tab_completes_from_the_search_order() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("answer.fs", "42");
     let mut terminal = Terminal::prompt(&folder);
     terminal
@@ -220,11 +220,11 @@ fn tab_completes_from_the_search_order() {
 #[test]
 fn colours_words_by_kind_unless_told_not_to() {
     let line = "1 dup nosuchword \\ note\r";
-    let mut terminal = Terminal::start(&Folder::new(), &[], "");
+    let mut terminal = Terminal::start(&ScratchFolder::new(), &[], "");
     terminal.expect(EDITING);
     terminal.press(line);
     terminal.expect("\x1b[36m1\x1b[0m \x1b[34mdup\x1b[0m \x1b[31mnosuchword\x1b[0m \x1b[2m\\ note\x1b[0m");
-    let mut terminal = Terminal::prompt(&Folder::new());
+    let mut terminal = Terminal::prompt(&ScratchFolder::new());
     terminal.press(line);
     assert!(!terminal.expect(EDITING).contains("\x1b[0m"));
 }
@@ -233,7 +233,7 @@ fn colours_words_by_kind_unless_told_not_to() {
 fn keys_arrive_at_once_and_unechoed() {
     let code =
         "key? . key . key . ekey k-up = . ekey k-f5 k-ctrl-mask or = . ekey . ekey . pad 9 accept . bye";
-    let mut terminal = Terminal::start(&Folder::new(), &["-e", code], "1");
+    let mut terminal = Terminal::start(&ScratchFolder::new(), &["-e", code], "1");
     terminal.expect("0 ");
     for (keys, shown) in [("a", "97 "), ("\r", "13 "), (UP, "-1 "), ("\x1b[15;5~", "-1 "), ("é", "233 ")] {
         terminal.press(keys);
@@ -250,7 +250,7 @@ fn keys_arrive_at_once_and_unechoed() {
 #[test]
 fn a_command_finds_the_terminal_as_it_was() {
     let mut terminal =
-        Terminal::start(&Folder::new(), &["-e", "key drop s\" read x; echo got $x\" system bye"], "1");
+        Terminal::start(&ScratchFolder::new(), &["-e", "key drop s\" read x; echo got $x\" system bye"], "1");
     terminal.wait_until_raw();
     terminal.press("k");
     while modes(&terminal.keyboard) != terminal.first_modes {}
@@ -261,7 +261,7 @@ fn a_command_finds_the_terminal_as_it_was() {
 
 #[test]
 fn a_signal_while_editing_writes_out_the_files() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut terminal = Terminal::prompt(&folder);
     terminal.enter("s\" kept\" s\" log\" w/o create-file throw write-file throw");
     terminal.signal(libc::SIGHUP);
@@ -272,7 +272,7 @@ fn a_signal_while_editing_writes_out_the_files() {
 #[test]
 fn every_way_out_restores_the_terminal() {
     let raw = |code: &str| {
-        let terminal = Terminal::start(&Folder::new(), &["-e", &format!("key drop {code}")], "1");
+        let terminal = Terminal::start(&ScratchFolder::new(), &["-e", &format!("key drop {code}")], "1");
         terminal.wait_until_raw();
         terminal
     };
@@ -282,7 +282,7 @@ fn every_way_out_restores_the_terminal() {
         assert_eq!(terminal.end().code(), Some(status), "{code}");
     }
     for signal in [libc::SIGTERM, libc::SIGHUP] {
-        for terminal in [raw(""), Terminal::prompt(&Folder::new())] {
+        for terminal in [raw(""), Terminal::prompt(&ScratchFolder::new())] {
             terminal.signal(signal);
             assert_eq!(terminal.end().signal(), Some(signal));
         }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, evaluate};
+use common::{ScratchFolder, evaluate};
 use libc::{SIGHUP, SIGINT, SIGPIPE, SIGTERM, c_int};
 use std::fs::{self, File};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -29,8 +29,8 @@ const LOOP_WORDS: &str = "library: ./loops.so  extern: void events(void *); exte
     extern: void sleeps(void); extern: void allocates(void); extern: void exits_elsewhere(void);
     defer step  ' noop is step  ' step callback: void stepper(void);";
 
-struct Program<'a> {
-    folder: &'a Folder,
+struct RunningProgram<'a> {
+    folder: &'a ScratchFolder,
     child: Child,
 }
 
@@ -43,7 +43,7 @@ fn wait_until(mut condition: impl FnMut() -> bool) {
     }
 }
 
-fn command(folder: &Folder, options: &[&str], code: &str) -> Command {
+fn command(folder: &ScratchFolder, options: &[&str], code: &str) -> Command {
     for name in ["ready", "log", "blocks"] {
         let _ = fs::remove_file(folder.path().join(name));
     }
@@ -69,13 +69,13 @@ fn inheriting(command: &mut Command, signals: &'static [c_int], action: usize) {
     unsafe { command.pre_exec(prepare) };
 }
 
-impl<'a> Program<'a> {
-    fn start(folder: &'a Folder, code: &str) -> Program<'a> {
-        Program::of(folder, &mut command(folder, &[], code))
+impl<'a> RunningProgram<'a> {
+    fn start(folder: &'a ScratchFolder, code: &str) -> RunningProgram<'a> {
+        RunningProgram::of(folder, &mut command(folder, &[], code))
     }
 
-    fn of(folder: &'a Folder, command: &mut Command) -> Program<'a> {
-        Program { folder, child: command.spawn().unwrap() }
+    fn of(folder: &'a ScratchFolder, command: &mut Command) -> RunningProgram<'a> {
+        RunningProgram { folder, child: command.spawn().unwrap() }
     }
 
     /// Signals the program and its children, as a terminal does, soon after it has run `ready`.
@@ -113,7 +113,7 @@ impl<'a> Program<'a> {
     }
 }
 
-impl Drop for Program<'_> {
+impl Drop for RunningProgram<'_> {
     fn drop(&mut self) {
         if self.child.try_wait().unwrap().is_none() {
             // SAFETY: `kill` touches no memory of ours.
@@ -123,8 +123,8 @@ impl Drop for Program<'_> {
     }
 }
 
-fn with_loops() -> Folder {
-    let folder = Folder::new();
+fn with_loops() -> ScratchFolder {
+    let folder = ScratchFolder::new();
     folder.build_library("loops.so", LOOPS);
     assert!(Command::new("mkfifo").arg(folder.path().join("fifo")).status().unwrap().success());
     folder
@@ -153,7 +153,7 @@ fn a_signal_ends_the_program_by_that_signal_after_writing_everything_out() {
         let code = format!(
             "{words} : wait unsaved ready {wait} ; : stubborn begin ['] wait catch drop again ; stubborn"
         );
-        let mut program = Program::start(&folder, &code);
+        let mut program = RunningProgram::start(&folder, &code);
         program.signal(signal);
         assert_eq!(program.end().signal(), Some(signal), "{wait}");
         program.assert_saved(wait);
@@ -163,9 +163,9 @@ fn a_signal_ends_the_program_by_that_signal_after_writing_everything_out() {
 
 #[test]
 fn a_full_pipe_keeps_neither_files_from_being_written_nor_the_process_alive() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut command = command(&folder, &[], "unsaved ready : flood begin .\" more\" again ; flood");
-    let mut program = Program::of(&folder, command.stdout(Stdio::piped()));
+    let mut program = RunningProgram::of(&folder, command.stdout(Stdio::piped()));
     program.signal(SIGTERM);
     assert_eq!(program.end().signal(), Some(SIGTERM));
     assert_eq!((&*program.read("log"), program.read("blocks").len()), ("kept\n", 1024));
@@ -174,7 +174,7 @@ fn a_full_pipe_keeps_neither_files_from_being_written_nor_the_process_alive() {
 /// Forth and C print the numbers in turn, into a pipe that is read late. Only the end may be missing.
 #[test]
 fn a_signal_at_any_moment_neither_repeats_nor_skips_output() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let by_both = "i 1 and if i 0 .r cr else format i printf drop then";
     let by_forth = "i 0 .r cr 0 abs-c drop";
     for (round, signal) in [SIGTERM, SIGINT].into_iter().cycle().take(12).enumerate() {
@@ -188,7 +188,7 @@ fn a_signal_at_any_moment_neither_repeats_nor_skips_output() {
         if reader_is_late {
             command.stdout(Stdio::piped());
         }
-        let mut program = Program::of(&folder, &mut command);
+        let mut program = RunningProgram::of(&folder, &mut command);
         program.signal(signal);
         let piped = program.child.stdout.take().map(|pipe| std::io::read_to_string(pipe).unwrap());
         program.end();
@@ -209,7 +209,7 @@ fn every_way_out_of_c_writes_everything_out() {
         ("extern: int raise(int); 15 raise", None, Some(SIGTERM)),
         (":noname 3 (bye) ; is step stepper ' events catch", Some(3), None),
     ] {
-        let mut program = Program::start(&folder, &format!("{LOOP_WORDS} unsaved {code} .( went on)"));
+        let mut program = RunningProgram::start(&folder, &format!("{LOOP_WORDS} unsaved {code} .( went on)"));
         let end = program.end();
         assert_eq!((end.code(), end.signal()), (status, signal), "{code}");
         program.assert_saved(code);
@@ -220,10 +220,10 @@ fn every_way_out_of_c_writes_everything_out() {
 
 #[test]
 fn a_fork_in_c_writes_nothing_twice() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let code = "extern: int fork(void); extern: int wait(int *); aliasedextern: leave-c void exit(int);
         : main unsaved fork if 0 wait drop bye then 0 leave-c ; main";
-    let mut program = Program::start(&folder, code);
+    let mut program = RunningProgram::start(&folder, code);
     program.output();
     program.assert_saved(code);
 }
@@ -237,7 +237,7 @@ fn ctrl_c_lands_in_the_catch_around_every_wait_and_only_once() {
                 "{LOOP_WORDS} extern: int poll(void *, unsigned long, int);
                  : wait ready {wait} ; : main ['] wait catch . 0 0 20 poll . ; main bye"
             );
-            let mut program = Program::of(&folder, &mut command(&folder, options, &code));
+            let mut program = RunningProgram::of(&folder, &mut command(&folder, options, &code));
             program.signal(SIGINT);
             assert_eq!(program.output(), "-28 0 ", "{wait} {options:?}");
         }
@@ -246,9 +246,9 @@ fn ctrl_c_lands_in_the_catch_around_every_wait_and_only_once() {
 
 #[test]
 fn a_second_ctrl_c_stops_c_that_only_computes() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.build_library("spin.so", "#[no_mangle] extern fn spin() { loop {} }");
-    let mut program = Program::start(
+    let mut program = RunningProgram::start(
         &folder,
         "library: ./spin.so extern: void spin(void); :noname ready spin ; catch . bye",
     );
@@ -261,23 +261,23 @@ fn a_second_ctrl_c_stops_c_that_only_computes() {
 
 #[test]
 fn ctrl_c_works_in_the_child_of_a_fork() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let code = "extern: int fork(void); extern: int wait(int *); extern: void *signal(int, void *);
         extern: int raise(int);  2 ' raise catch . drop
         : nap ready begin 20000000 allocate throw dup 20000000 erase free throw again ;
         : main fork if 2 1 signal drop 0 wait drop else ['] nap catch . then ; main bye";
-    let mut program = Program::start(&folder, code);
+    let mut program = RunningProgram::start(&folder, code);
     program.signal(SIGINT);
     assert_eq!(program.output(), "-28 -28 ");
 }
 
 #[test]
 fn a_signal_that_was_inherited_as_ignored_stays_so_in_children_too() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let code = r#"ready key emit s" kill -INT $$; kill -HUP $$; kill -PIPE $$; exit 3" system $? . bye"#;
     let mut command = command(&folder, &[], code);
     inheriting(&mut command, &[SIGINT, SIGHUP, SIGPIPE], libc::SIG_IGN);
-    let mut program = Program::of(&folder, &mut command);
+    let mut program = RunningProgram::of(&folder, &mut command);
     [SIGINT, SIGHUP, SIGPIPE].into_iter().for_each(|signal| program.signal(signal));
     std::io::Write::write_all(program.child.stdin.as_mut().unwrap(), b"x").unwrap();
     assert_eq!(program.output(), "x768 ");
@@ -285,12 +285,12 @@ fn a_signal_that_was_inherited_as_ignored_stays_so_in_children_too() {
 
 #[test]
 fn ctrl_c_belongs_to_the_command_that_system_waits_for() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (signal, trap, status) in
         [(SIGINT, "", 2), (SIGINT, "trap 'exit 4' INT;", 1024), (libc::SIGQUIT, "trap 'exit 1' QUIT;", 256)]
     {
         let code = format!("s\" {trap} : > ready; while :; do :; done\" system $? . bye");
-        let mut program = Program::start(&folder, &code);
+        let mut program = RunningProgram::start(&folder, &code);
         program.signal(signal);
         assert_eq!(program.output(), format!("{status} "));
     }
@@ -298,7 +298,7 @@ fn ctrl_c_belongs_to_the_command_that_system_waits_for() {
 
 #[test]
 fn system_keeps_its_status_from_a_handler_of_sigchld_and_blocks_nothing_in_the_child() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let reaper = r#"extern "C" { fn signal(_: i32, _: extern fn()); fn waitpid(_: i32, _: usize, _: i32); }
         extern fn reap() { unsafe { waitpid(-1, 0, 1) } }
         #[no_mangle] unsafe extern fn reap_all() { signal(17, reap) }"#;
@@ -311,10 +311,10 @@ fn system_keeps_its_status_from_a_handler_of_sigchld_and_blocks_nothing_in_the_c
 fn c_and_children_die_of_sigpipe() {
     let children = r#"aliasedextern: run int system(const char *); z" kill -PIPE $$" run . s" kill -PIPE $$" system $? ."#;
     assert_eq!(evaluate(children).success(), "13 13 ");
-    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    let (folder, (reader, writer)) = (ScratchFolder::new(), std::io::pipe().unwrap());
     drop(reader);
     let code = "extern: int puts(const char *); unsaved : flood begin z\" y\" puts drop again ; flood";
-    let mut program = Program::of(&folder, command(&folder, &[], code).stdout(writer));
+    let mut program = RunningProgram::of(&folder, command(&folder, &[], code).stdout(writer));
     assert_eq!(program.end().signal(), Some(SIGPIPE));
     assert_eq!(program.read("log"), "kept\n");
 }
@@ -345,7 +345,7 @@ fn a_callback_that_prints_on_a_signal_garbles_nothing_that_c_prints() {
 
 #[test]
 fn no_file_takes_the_place_of_a_closed_standard_output() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut shell = Command::new("sh");
     shell.args(["-c", "\"$@\" >&-", "sh", env!("CARGO_BIN_EXE_pathforth"), "-e"]).current_dir(folder.path());
     common::finish(shell.arg("s\" log\" w/o create-file throw .( printed) bye"), "").failure();

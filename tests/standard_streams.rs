@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, LEVELS};
+use common::{LEVELS, ScratchFolder};
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
@@ -21,7 +21,7 @@ fn text(bytes: &[u8]) -> &str {
     std::str::from_utf8(bytes).unwrap()
 }
 
-fn run_with_input(folder: &Folder, arguments: &[&str], input: impl Into<Stdio>) -> String {
+fn run_with_input(folder: &ScratchFolder, arguments: &[&str], input: impl Into<Stdio>) -> String {
     let Output { status, stdout, stderr } = folder.command().args(arguments).stdin(input).output().unwrap();
     assert!(status.success(), "{}", text(&stderr));
     text(&stdout).into()
@@ -29,7 +29,7 @@ fn run_with_input(folder: &Folder, arguments: &[&str], input: impl Into<Stdio>) 
 
 #[test]
 fn a_closed_pipe_ends_the_program_quietly_as_sigpipe_would_after_writing_out_its_files() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for level in LEVELS {
         for work in [": main begin 1 . again ; main", "1 . bye", "1 . stdout flush-file drop"] {
             let mut command = folder.command();
@@ -43,7 +43,7 @@ fn a_closed_pipe_ends_the_program_quietly_as_sigpipe_would_after_writing_out_its
 
 #[test]
 fn a_write_to_a_closed_standard_stream_can_be_caught() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let code = |stream| {
         format!(
             r#": work begin s" text" {stream} write-line drop again ;
@@ -64,7 +64,7 @@ fn any_other_closed_pipe_gives_an_ior() {
 
 #[test]
 fn a_file_as_standard_input_is_left_just_past_what_was_read() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     for (arguments, input, printed, rest) in [
         (&["-e", "key emit bye"][..], "ab\ncd\n", "a", "b\ncd\n"),
         (&["-e", "pad 80 stdin read-line 2drop . bye"], "ab\ncd\n", "2 ", "cd\n"),
@@ -86,7 +86,7 @@ fn non_blocking_streams_are_waited_for() {
     let [input, output] = [(); 2].map(|()| OwnedFd::from(theirs.try_clone().unwrap()));
     drop(theirs);
     let code = ": main key pad 80 accept 1000000 * 0 do dup emit loop ; main bye";
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut child = folder.command().args(["-e", code]).stdin(input).stdout(output).spawn().unwrap();
     for part in ["x", "ab", "c\n", ""] {
         std::thread::sleep(Duration::from_millis(30));
@@ -103,6 +103,6 @@ fn xkey_question_waits_for_a_whole_character() {
     for (sent, printed) in [(&b""[..], "0 0 "), (b"\xe2\x88", "-1 0 "), (b"\xe2\x88\x80", "-1 -1 ")] {
         let (reader, mut writer) = std::io::pipe().unwrap();
         writer.write_all(sent).unwrap();
-        assert_eq!(run_with_input(&Folder::new(), &["-e", "key? . xkey? . bye"], reader), printed);
+        assert_eq!(run_with_input(&ScratchFolder::new(), &["-e", "key? . xkey? . bye"], reader), printed);
     }
 }

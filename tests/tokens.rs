@@ -4,7 +4,7 @@
 
 mod common;
 
-use common::Folder;
+use common::ScratchFolder;
 use pathforth::dictionary::ListId;
 use pathforth::inspect::glossary;
 use pathforth::interpreter::System;
@@ -61,7 +61,7 @@ fn random_line(random: &mut fastrand::Rng, words: &[String]) -> String {
 }
 
 fn survives(seed: u64, words: &[String]) {
-    let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(seed));
+    let (folder, mut random) = (ScratchFolder::new(), fastrand::Rng::with_seed(seed));
     folder.write("lines", (0..LINES).map(|_| random_line(&mut random, words)).collect::<String>());
     let errors = folder.path().join("errors");
     let mut command = folder.command();

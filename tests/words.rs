@@ -37,7 +37,7 @@ fn the_tester_names_the_line_and_both_sides() {
         ("t{ 1 2 3 -> 1 5 3 }t", "got: 1 2 3 \nexpected: 1 5 3 \n"),
         ("t{ 1 2 -> 2 }t", "got: 1 2 \nexpected: 2 \n"),
     ] {
-        let folder = common::Folder::new();
+        let folder = common::ScratchFolder::new();
         folder.write("wrong.fs", format!("t{{ -> }}t\n{test}\n"));
         let run = run_after_tester(&[], &folder.path().join("wrong.fs"));
         assert_eq!(run.stdout, sides);

@@ -1,6 +1,6 @@
 //! What each part of the compiler is worth, and how fast it works.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::jobs::{self, Job};
 use crate::timing::{Contender, geometric_mean, medians, print_table, race};
 use pathforth::dictionary::Meaning;
@@ -12,7 +12,7 @@ use pathforth::select::{Limits, Selector};
 use std::time::Instant;
 
 /// Prints how long each set of options takes, as a multiple of the time with `common` alone.
-fn slowdowns(common: &str, options: Vec<String>) -> Outcome {
+fn slowdowns(common: &str, options: Vec<String>) -> BenchOutcome {
     let options = [vec![String::new()], options].concat();
     let systems: Vec<_> =
         options.iter().map(|each| Contender::pathforth(format!("{common} {each}").trim())).collect();
@@ -39,15 +39,15 @@ fn restrictions() -> Vec<String> {
     cached(3, "").chain(cached(4, " --no-superinstructions")).chain(["--greedy".into()]).collect()
 }
 
-pub fn selector_alone() -> Outcome {
+pub fn selector_alone() -> BenchOutcome {
     slowdowns("-O0", restrictions())
 }
 
-pub fn selector_with_optimiser() -> Outcome {
+pub fn selector_with_optimiser() -> BenchOutcome {
     slowdowns("", restrictions())
 }
 
-pub fn passes() -> Outcome {
+pub fn passes() -> BenchOutcome {
     let without = Pass::ALL.iter().map(|pass| format!("--no-pass {}", pass.name()));
     slowdowns("", without.chain(["-O0".into(), "-O2".into()]).collect())
 }
@@ -60,7 +60,7 @@ pub fn definitions(forth: &System) -> Vec<WordId> {
     (0..forth.dictionary.count() as u32).map(WordId).filter(is_wanted).collect()
 }
 
-pub fn throughput() -> Outcome {
+pub fn throughput() -> BenchOutcome {
     let generated = Job::from_source("generated source", &jobs::generated_source(1000))?;
     let mut rows =
         vec![["Selecting and emitting", "Million primitives/s", "MB/s"].map(String::from).to_vec()];

@@ -1,6 +1,6 @@
 //! The Forth programs that are timed.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use pathforth::interpreter::{Leaving, System};
 use pathforth::native::Settings;
 use pathforth::runtime::Sizes;
@@ -33,14 +33,14 @@ const APPLICATIONS: [(&str, &str, &[&str]); 5] = [
 
 impl Job {
     /// Code that runs in a scratch folder.
-    pub fn new(name: &str, code: String) -> Outcome<Job> {
+    pub fn new(name: &str, code: String) -> BenchOutcome<Job> {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench");
         fs::create_dir_all(&folder)?;
         Ok(Job { name: name.into(), folder, options: &[], code, answers: &[] })
     }
 
     /// Writes `source` to a file, for the job to include.
-    pub fn from_source(name: &str, source: &str) -> Outcome<Job> {
+    pub fn from_source(name: &str, source: &str) -> BenchOutcome<Job> {
         let file = format!("{}.fs", name.replace(' ', "-"));
         let job = Job::new(name, format!("include ./{file}"))?;
         fs::write(job.folder.join(file), source)?;
@@ -48,7 +48,7 @@ impl Job {
     }
 
     /// Runs it in this process, and gives the system that it leaves.
-    pub fn run_here(&self, settings: Settings) -> Outcome<System> {
+    pub fn run_here(&self, settings: Settings) -> BenchOutcome<System> {
         let mut forth = System::new(Sizes::default(), settings, pathforth::words::WORD_SETS)?;
         forth.divert_output(Box::new(io::sink())).expect("nothing has been printed");
         let outer = env::current_dir()?;
@@ -65,9 +65,9 @@ impl Job {
 }
 
 /// The programs in a folder of `benches/`.
-pub fn own(folder: &str) -> Outcome<Vec<Job>> {
+pub fn own(folder: &str) -> BenchOutcome<Vec<Job>> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches").join(folder))?;
-    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<BenchOutcome<Vec<_>>>()?;
     paths.retain(|path| path.extension() == Some("fs".as_ref()));
     paths.sort();
     let job = |path: &PathBuf| {
@@ -77,7 +77,7 @@ pub fn own(folder: &str) -> Outcome<Vec<Job>> {
 }
 
 /// Our own programs, and appbench if `APPBENCH` names it.
-pub fn suites() -> Outcome<Vec<(&'static str, Vec<Job>)>> {
+pub fn suites() -> BenchOutcome<Vec<(&'static str, Vec<Job>)>> {
     let appbench = env::var_os("APPBENCH").map(|root| {
         let jobs = APPLICATIONS.map(|(name, code, answers)| Job {
             name: name.into(),

@@ -11,10 +11,10 @@ mod weights;
 use std::process::ExitCode;
 
 /// A message for the reader, such as why a run failed.
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
-type Group = (&'static str, fn() -> Outcome);
+type BenchOutcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type BenchGroup = (&'static str, fn() -> BenchOutcome);
 
-const GROUPS: &[Group] = &[
+const GROUPS: &[BenchGroup] = &[
     ("programs", speed::programs),
     ("words", speed::words),
     ("start-up", speed::start_up),
@@ -28,7 +28,7 @@ const GROUPS: &[Group] = &[
     ("pinning", pinning::report),
 ];
 
-fn run() -> Outcome {
+fn run() -> BenchOutcome {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let names: Vec<_> = GROUPS.iter().map(|group| group.0).collect();
     if let Some(unknown) = wanted.iter().find(|name| !names.contains(&name.as_str())) {

@@ -2,7 +2,7 @@
 //!
 //! The cheapest is found by eliminating one junction at a time, which is exact but not linear.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::compiler::definitions;
 use crate::jobs;
 use crate::timing::print_table;
@@ -95,7 +95,7 @@ fn cheapest(body: &Body, plan: &Plan) -> f64 {
     factors.iter().map(|factor| factor.costs[0]).sum()
 }
 
-pub fn report() -> Outcome {
+pub fn report() -> BenchOutcome {
     let heading = [
         "Source",
         "Words",

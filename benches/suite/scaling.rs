@@ -1,6 +1,6 @@
 //! Large inputs of many shapes, to show that time and memory grow linearly.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::jobs::Job;
 use crate::speed::{RESIDENT, compare};
 use crate::timing::{Contender, print_table, race};
@@ -71,7 +71,7 @@ const WORKLOADS: &[Workload] = &[
     ("numbers printed", 2_000_000, |n| (format!(": go 0 {n} 0 do i 7 and 10 + . 1+ loop ; go"), n)),
 ];
 
-fn jobs(divisor: usize) -> Outcome<Vec<Job>> {
+fn jobs(divisor: usize) -> BenchOutcome<Vec<Job>> {
     let job = |&(name, size, write): &Workload| {
         let (source, result) = write(size / divisor);
         let job = Job::from_source(
@@ -83,7 +83,7 @@ fn jobs(divisor: usize) -> Outcome<Vec<Job>> {
     WORKLOADS.iter().map(job).collect()
 }
 
-pub fn report() -> Outcome {
+pub fn report() -> BenchOutcome {
     let (small, large, system) = (jobs(10)?, jobs(1)?, [Contender::pathforth("")]);
     let large_times = compare("Workload", &large, Some(RESIDENT))?;
     let small_times = race(&small, &system)?;

@@ -1,18 +1,18 @@
 //! How pathforth compares with Gforth.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::jobs::{self, Job};
 use crate::timing::{Contender, geometric_mean, print_table, race};
 use pathforth::ir::Position;
 use std::iter::successors;
 
 /// A further column for each system: its unit, and its figure for a job and that job's seconds.
-pub type Measure<'a> = (&'a str, &'a dyn Fn(&Contender, &Job, f64) -> Outcome<String>);
+pub type Measure<'a> = (&'a str, &'a dyn Fn(&Contender, &Job, f64) -> BenchOutcome<String>);
 
 pub const RESIDENT: Measure = ("MB", &|system, job, _| Ok(format!("{:.1}", system.megabytes(job)?)));
 
 /// Prints each job's times, and the speed-up over the peer if there is one. Gives the times.
-pub fn compare(title: &str, jobs: &[Job], measure: Option<Measure>) -> Outcome<Vec<Vec<f64>>> {
+pub fn compare(title: &str, jobs: &[Job], measure: Option<Measure>) -> BenchOutcome<Vec<Vec<f64>>> {
     let systems = Contender::with_peer();
     let (times, has_peer) = (race(jobs, &systems)?, systems.len() > 1);
     let mut heading = vec![title.to_owned()];
@@ -42,20 +42,20 @@ pub fn compare(title: &str, jobs: &[Job], measure: Option<Measure>) -> Outcome<V
     Ok(times)
 }
 
-pub fn programs() -> Outcome {
+pub fn programs() -> BenchOutcome {
     jobs::suites()?.iter().try_for_each(|(name, jobs)| compare(name, jobs, None).map(drop))
 }
 
-pub fn words() -> Outcome {
+pub fn words() -> BenchOutcome {
     compare("benches/words", &jobs::own("words")?, None).map(drop)
 }
 
-pub fn start_up() -> Outcome {
+pub fn start_up() -> BenchOutcome {
     compare("Start-up", &[Job::new("`-e bye`", "noop".into())?], Some(RESIDENT)).map(drop)
 }
 
 /// The lines of the files that the job reads. A file that is included again counts once.
-fn lines_read(job: &Job) -> Outcome<usize> {
+fn lines_read(job: &Job) -> BenchOutcome<usize> {
     let sources = job.run_here(Default::default())?.sources;
     let at = |position| sources.find(position).map(|(file, _)| file);
     let files = successors(at(Position(1)), |&file| at(sources.position(file, sources.text(file).len() + 1)));
@@ -63,7 +63,7 @@ fn lines_read(job: &Job) -> Outcome<usize> {
     Ok(on_disk.map(|file| memchr::memchr_iter(b'\n', sources.text(file)).count()).sum())
 }
 
-pub fn load() -> Outcome {
+pub fn load() -> BenchOutcome {
     let generated = Job::from_source("generated source", &jobs::generated_source(5000))?;
     let jobs: Vec<_> = [Job { options: &["-m", "64M"], ..generated }]
         .into_iter()

@@ -1,6 +1,6 @@
 //! Times whole processes in alternation, so that a change in the machine's speed hits all alike.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::jobs::Job;
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
@@ -39,7 +39,7 @@ impl Contender {
     }
 
     /// Gives the seconds that the job took, and its output if that was kept.
-    fn run(&self, job: &Job) -> Outcome<(f64, String)> {
+    fn run(&self, job: &Job) -> BenchOutcome<(f64, String)> {
         let mut command = Command::new(&self.program);
         command
             .args(&self.options)
@@ -64,7 +64,7 @@ impl Contender {
     }
 
     /// The most memory that the job keeps resident.
-    pub fn megabytes(&self, job: &Job) -> Outcome<f64> {
+    pub fn megabytes(&self, job: &Job) -> BenchOutcome<f64> {
         let job = Job { code: format!("{} {PRINT_STATUS}", job.code), answers: &["VmHWM:"], ..job.clone() };
         let (_, text) = self.run(&job)?;
         let kibibytes = text.rsplit("VmHWM:").next().and_then(|rest| rest.split_whitespace().next());
@@ -73,7 +73,7 @@ impl Contender {
 }
 
 /// Repeats `round` for about `BENCH_SECONDS`, and gives the median of each time that it measures.
-pub fn medians(mut round: impl FnMut() -> Outcome<Vec<f64>>) -> Outcome<Vec<f64>> {
+pub fn medians(mut round: impl FnMut() -> BenchOutcome<Vec<f64>>) -> BenchOutcome<Vec<f64>> {
     let budget: f64 = std::env::var("BENCH_SECONDS").map_or(Ok(30.0), |text| text.parse())?;
     let (started, mut rounds) = (Instant::now(), vec![round()?]);
     while rounds.len() < MOST_ROUNDS && (started.elapsed().as_secs_f64() < budget || rounds.len() % 2 == 0) {
@@ -89,7 +89,7 @@ pub fn medians(mut round: impl FnMut() -> Outcome<Vec<f64>>) -> Outcome<Vec<f64>
 }
 
 /// Seconds, by job and then by system.
-pub fn race(jobs: &[Job], systems: &[Contender]) -> Outcome<Vec<Vec<f64>>> {
+pub fn race(jobs: &[Job], systems: &[Contender]) -> BenchOutcome<Vec<Vec<f64>>> {
     let runs = || jobs.iter().flat_map(|job| systems.iter().map(|system| Ok(system.run(job)?.0)));
     Ok(medians(|| runs().collect())?.chunks(systems.len()).map(<[f64]>::to_vec).collect())
 }

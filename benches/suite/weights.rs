@@ -1,7 +1,7 @@
 //! Checks the specs' weights against the machine: the time of each primitive in a chain, where it
 //! waits for the one before, beside what the selector takes it to cost.
 
-use crate::Outcome;
+use crate::BenchOutcome;
 use crate::jobs::Job;
 use crate::timing::{Contender, print_table, race};
 use pathforth::table::{Prim, Trie};
@@ -38,7 +38,7 @@ fn cost(link: &str) -> u16 {
     link.split(' ').filter_map(|name| cheapest(Prim::named(name)?)).sum()
 }
 
-pub fn report() -> Outcome {
+pub fn report() -> BenchOutcome {
     let mut jobs = Vec::new();
     for (index, link) in LINKS.iter().enumerate() {
         let source = format!(

@@ -48,7 +48,7 @@ pub fn apply(table: &VariantTable, meanings: &[Group]) -> TokenStream {
             argument: i64,
             inputs: &[i64],
             outputs: &mut [i64],
-            machine: &mut dyn Machine,
+            machine: &mut dyn MeaningMachine,
         ) -> Result<(), Trap> {
             match number {
                 #(#arms)*

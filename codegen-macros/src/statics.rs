@@ -36,7 +36,7 @@ fn description(primitive: &Primitive) -> TokenStream {
     let Traits { internal, commutative, traps, argument, flow, access, boundary, role } = primitive.traits;
     let [inputs, outputs] = [&primitive.inputs, &primitive.outputs]
         .map(|stacks| stacks.each_ref().map(|names| names.len() as u8));
-    let (argument, flow) = (variant("Argument", argument), variant("Flow", flow));
+    let (argument, flow) = (variant("Argument", argument), variant("OpFlow", flow));
     let (access, boundary) = (variant("Access", access), variant("Boundary", boundary));
     let role = role_of(role);
     let shuffle = optional(primitive.shuffle.as_ref().map(|sources| quote!(&[#(#sources),*])));

@@ -46,7 +46,7 @@ pub enum Command {
     /// Load a program, and write an executable that runs it
     Build(super::build::Build),
     #[command(flatten)]
-    View(super::views::Command),
+    View(super::views::ViewCommand),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page

@@ -14,7 +14,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Subcommand)]
-pub enum Command {
+pub enum ViewCommand {
     /// List the generated table: every primitive and superinstruction, with its variants
     Table {
         /// List only the patterns that contain this primitive, or this sequence, as in "cells +"
@@ -48,16 +48,16 @@ pub enum Command {
     },
 }
 
-pub fn run(command: &Command) -> ExitStatus {
+pub fn run(command: &ViewCommand) -> ExitStatus {
     match command {
-        Command::Table { name, json } => table(name.as_deref().unwrap_or_default(), *json),
-        Command::Explain { system, file, word, output } => {
+        ViewCommand::Table { name, json } => table(name.as_deref().unwrap_or_default(), *json),
+        ViewCommand::Explain { system, file, word, output } => {
             run::with_system(system, std::slice::from_ref(file), |forth| {
                 output::watch_reads(forth);
                 load(forth).and_then(|()| explain(forth, word.as_bytes(), output))
             })
         }
-        Command::Check { system, files } => {
+        ViewCommand::Check { system, files } => {
             run::with_system(system, files, |forth| load(forth).and_then(|()| check(forth)))
         }
     }

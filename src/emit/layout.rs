@@ -1,6 +1,6 @@
 //! Gives jumps their final size and loops their alignment, then writes the finished code.
 
-use super::{Code, Placement, Target};
+use super::{Code, Destination, Placement};
 use crate::table::{self, Operands};
 use crate::target::{self, CACHE_LINE, LOOP_ALIGNMENT};
 
@@ -19,7 +19,7 @@ pub enum Alignment {
 
 pub enum GapKind {
     Label { label: u32, alignment: Alignment },
-    Jump { encoding: u16, operands: Operands, target: Target },
+    Jump { encoding: u16, operands: Operands, target: Destination },
 }
 
 /// A place in the straight code whose bytes depend on the layout.
@@ -67,7 +67,7 @@ impl CodeLayout {
     pub fn push(&mut self, gap: Gap) {
         match gap.kind {
             GapKind::Label { label, .. } => self.labels[label as usize].0 = self.gaps.len(),
-            GapKind::Jump { target: Target::Label(label), .. } => {
+            GapKind::Jump { target: Destination::Label(label), .. } => {
                 self.labels[label as usize].1 = self.gaps.len()
             }
             GapKind::Jump { .. } => {}
@@ -103,7 +103,7 @@ impl CodeLayout {
         let mut shortened_any = false;
         for index in 0..self.gaps.len() {
             let gap = &self.gaps[index];
-            if let GapKind::Jump { encoding, target: Target::Label(label), .. } = gap.kind
+            if let GapKind::Jump { encoding, target: Destination::Label(label), .. } = gap.kind
                 && gap.size != target::SHORT_JUMP_BYTES
                 && table::has_short_jump(encoding)
                 && target::short_jump_reaches(gap.distance_to(self.address_of(label).into()))
@@ -144,10 +144,10 @@ impl CodeLayout {
                 continue;
             };
             let destination = match target {
-                Target::Label(label) => self.address_of(label) as usize,
+                Destination::Label(label) => self.address_of(label) as usize,
                 outside => (placement.resolve)(outside).wrapping_sub(placement.address),
             };
-            if let Target::Entry(entry) = target {
+            if let Destination::Entry(entry) = target {
                 code.calls.push((gap.end, entry));
             }
             let (distance, short) = (gap.distance_to(destination as i64), gap.size < gap.reserved);

@@ -16,7 +16,7 @@ use recent::RecentCode;
 
 /// What an instruction jumps to or calls.
 #[derive(Clone, Copy)]
-pub enum Target {
+pub enum Destination {
     Label(u32),
     Entry(Entry),
     /// An index into [`target::GLUE`].
@@ -46,7 +46,7 @@ pub struct Emitter {
 pub struct Placement<'a> {
     pub address: usize,
     pub align_loops: bool,
-    pub resolve: &'a mut dyn FnMut(Target) -> usize,
+    pub resolve: &'a mut dyn FnMut(Destination) -> usize,
 }
 
 /// The operands of `row` within a step that covers `ops`.
@@ -124,11 +124,11 @@ impl Emitter {
             }
             let target = match row.target {
                 NONE => continue,
-                GLUE_TARGET.. => Target::Glue(row.target - GLUE_TARGET),
+                GLUE_TARGET.. => Destination::Glue(row.target - GLUE_TARGET),
                 index if own[usize::from(index)].prim.traits.argument == Argument::Label => {
-                    Target::Label(own[usize::from(index)].argument as u32)
+                    Destination::Label(own[usize::from(index)].argument as u32)
                 }
-                index => Target::Entry(Entry::from_argument(own[usize::from(index)].argument)),
+                index => Destination::Entry(Entry::from_argument(own[usize::from(index)].argument)),
             };
             let operands =
                 if table::is_jump(row.encoding) { Operands::default() } else { operands(row, step.lag, own) };

@@ -5,7 +5,7 @@ use crate::dictionary::Dictionary;
 use crate::ir::Op;
 use crate::optimise::flow;
 use crate::optimise::graph::{Graph, Kind, Value};
-use crate::table::{Argument, Bank, Flow, Prim};
+use crate::table::{Argument, Bank, OpFlow, Prim};
 use std::fmt::Write;
 
 /// One statement a line: a line ends where an operation leaves no result.
@@ -27,7 +27,7 @@ pub fn stack_ir(ops: &[Op], dictionary: &Dictionary) -> String {
             }
             line += &format!(" {what}");
         }
-        in_block = op.target().is_none() && op.prim.traits.flow == Flow::Next || op.prim == Prim::CASE;
+        in_block = op.target().is_none() && op.prim.traits.flow == OpFlow::Next || op.prim == Prim::CASE;
         if !in_block || line.len() > 72 || op.prim.outputs[..2] == [0, 0] {
             flush(&mut text, &mut line);
         }

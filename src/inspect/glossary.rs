@@ -6,21 +6,21 @@ use crate::ir::WordId;
 use std::fmt::Write;
 use std::path::Path;
 
-pub struct Entry {
+pub struct GlossaryEntry {
     pub name: String,
     pub effect: String,
     pub doc: String,
 }
 
-pub fn describe(forth: &System, word: WordId) -> Entry {
+pub fn describe(forth: &System, word: WordId) -> GlossaryEntry {
     let name = forth.dictionary[word].display_name().into_owned();
     let (effect, doc) = match (&forth.dictionary[word].meaning, forth.builtins.declaration(word)) {
         (Meaning::Primitive(prim), _) => (prim.effect.into(), prim.doc.into()),
-        (&Meaning::Synonym(other), _) => return Entry { name, ..describe(forth, other) },
+        (&Meaning::Synonym(other), _) => return GlossaryEntry { name, ..describe(forth, other) },
         (_, Some(builtin)) => (builtin.comment.into(), builtin.doc.into()),
         _ => read_comments(forth, word).unwrap_or_default(),
     };
-    Entry { name, effect, doc }
+    GlossaryEntry { name, effect, doc }
 }
 
 /// The stack comments after the name, and the `\` lines above the definition.
@@ -77,7 +77,7 @@ pub fn render(forth: &System) -> String {
             heading(forth, set[0])
         );
         for &word in set {
-            let Entry { name, effect, doc } = describe(forth, word);
+            let GlossaryEntry { name, effect, doc } = describe(forth, word);
             let cells = [code(&name), code(&effect), prose(&doc)];
             let _ = writeln!(page, "| {} |", cells.map(|cell| cell.replace('|', "\\|")).join(" | "));
         }

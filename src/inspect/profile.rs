@@ -7,7 +7,7 @@ use crate::native::Stage;
 use crate::runtime::sampler::{self, Sample};
 use crate::select::matching::Matches;
 use crate::select::{Limits, Step};
-use crate::table::{Argument, Boundary, Flow, Pattern, Prim};
+use crate::table::{Argument, Boundary, OpFlow, Pattern, Prim};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -31,13 +31,13 @@ struct Share {
 }
 
 /// A piece and a step of it, by their indices.
-type Site = (usize, usize);
+type SampleSite = (usize, usize);
 
 #[derive(Default)]
 struct Tally {
     samples: usize,
     owners: BTreeMap<Owner, Share>,
-    sites: BTreeMap<Site, usize>,
+    sites: BTreeMap<SampleSite, usize>,
 }
 
 impl Tally {
@@ -99,7 +99,7 @@ fn owners(forth: &System, sample: Sample, site: Option<(&Piece, usize)>) -> Vec<
 /// Whether `second` takes a result of `first`, and nothing keeps one variant from doing both.
 fn could_fuse(first: &[Op], second: &[Op]) -> bool {
     let plain = |op: &Op| op.prim != Prim::LABEL && op.prim.traits.boundary == Boundary::Anywhere;
-    let Some(last) = first.last().filter(|op| op.prim.traits.flow == Flow::Next) else { return false };
+    let Some(last) = first.last().filter(|op| op.prim.traits.flow == OpFlow::Next) else { return false };
     let is_home = matches!(last.prim.traits.argument, Argument::Home | Argument::FloatHome);
     let reads_home = |op: &Op| {
         (op.prim.traits.argument, op.argument) == (last.prim.traits.argument, last.argument)

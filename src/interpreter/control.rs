@@ -4,7 +4,7 @@ use super::System;
 use super::scopes::{Local, Scope};
 use crate::ir::{Entry, Op, WordId};
 use crate::runtime::{Outcome, Throw};
-use crate::table::{Flow, Prim};
+use crate::table::{OpFlow, Prim};
 use smallvec::SmallVec;
 
 /// The kinds of item on the control-flow stack.
@@ -26,7 +26,7 @@ const TAG: i64 = 0x7C5 << 52;
 const LABEL_BITS: u32 = 26;
 
 #[derive(Clone, Copy, Default)]
-struct Label {
+struct OpenLabel {
     placed: bool,
     /// The locals that every branch to it so far can see.
     scope: Option<Scope>,
@@ -36,7 +36,7 @@ struct Label {
 
 pub(super) struct Labels {
     word: WordId,
-    all: SmallVec<[Label; 8]>,
+    all: SmallVec<[OpenLabel; 8]>,
     /// The exits of the counted loops that are open.
     loop_exits: Vec<usize>,
     unreachable: bool,
@@ -49,7 +49,7 @@ impl Labels {
 
     #[inline]
     pub fn note(&mut self, prim: Prim) {
-        self.unreachable |= matches!(prim.traits.flow, Flow::Jump | Flow::Leave);
+        self.unreachable |= matches!(prim.traits.flow, OpFlow::Jump | OpFlow::Leave);
     }
 
     fn item(&self, kind: Control, label: usize) -> i64 {
@@ -80,19 +80,19 @@ impl Control {
 
 impl System {
     pub fn new_label(&mut self) -> Outcome<usize> {
-        self.charge(size_of::<Label>())?;
+        self.charge(size_of::<OpenLabel>())?;
         let labels = &mut self.definition()?.labels.all;
         if labels.try_reserve(1).is_err() {
             return Err(self.out_of_memory());
         }
-        labels.push(Label::default());
+        labels.push(OpenLabel::default());
         Ok(labels.len() - 1)
     }
 
     /// Only the locals that every way to a label has defined are visible after it.
     pub fn place_label(&mut self, label: usize) -> Outcome {
         let definition = self.definition()?;
-        let Label { placed, scope, .. } = definition.labels.all[label];
+        let OpenLabel { placed, scope, .. } = definition.labels.all[label];
         if placed {
             return Err(self.fail(Throw::UNSTRUCTURED, "this branch has been resolved already"));
         }

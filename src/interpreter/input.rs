@@ -61,12 +61,12 @@ impl Source {
 }
 
 /// Which source, which of its lines, and how far into that.
-pub type Place = [i64; 3];
+pub type InputPlace = [i64; 3];
 
 /// A loop over the source text, such as `[do]` starts.
 #[derive(Clone, Copy)]
 pub struct SourceLoop {
-    pub start: Place,
+    pub start: InputPlace,
     /// The limit and the index.
     pub count: Option<[i64; 2]>,
 }
@@ -230,7 +230,7 @@ impl System {
         self.input.enter_block.map_or(Ok(false), |enter| enter(self, block))
     }
 
-    pub fn place_in_input(&self) -> Place {
+    pub fn place_in_input(&self) -> InputPlace {
         let (source, offset) = (self.input.source, self.get(Cell::ToIn));
         match source.kind {
             SourceKind::File { file, line, .. } => {
@@ -243,7 +243,7 @@ impl System {
     }
 
     /// False if the place is in another source, or in a line that is gone.
-    pub fn return_to_place(&mut self, [source, line, offset]: Place) -> Outcome<bool> {
+    pub fn return_to_place(&mut self, [source, line, offset]: InputPlace) -> Outcome<bool> {
         let [present_source, present_line, _] = self.place_in_input();
         let found = match self.input.source.kind {
             _ if source != present_source => false,

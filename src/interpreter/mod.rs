@@ -39,7 +39,7 @@ pub use compiler::{Capture, ClosurePlace, Compiler};
 pub use console::Console;
 pub use control::Control;
 pub use foreign::{CLink, DeclaredType, Foreign, RustClosure, TypeNames};
-pub use input::{Input, Place, Source, SourceKind, SourceLoop, is_blank};
+pub use input::{Input, InputPlace, Source, SourceKind, SourceLoop, is_blank};
 pub use lookup::Named;
 pub use mode::Mode;
 pub use order::LONGEST_ORDER;

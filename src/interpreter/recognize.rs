@@ -26,7 +26,7 @@ pub(super) struct Recognition {
 }
 
 /// What the xt of a recognizer stands for.
-enum Kind {
+enum RecognizerKind {
     BuiltIn(syntax::Recognizer),
     /// The address of its stack.
     Sequence(i64),
@@ -80,12 +80,12 @@ impl System {
         }
         self.recognition.depth += 1;
         let translation = match self.kind_of(xt) {
-            Kind::BuiltIn(recognizer) => recognizer(self, token),
-            Kind::Sequence(stack) => self.run_sequence(stack, token),
-            Kind::Deferred(cell) => {
+            RecognizerKind::BuiltIn(recognizer) => recognizer(self, token),
+            RecognizerKind::Sequence(stack) => self.run_sequence(stack, token),
+            RecognizerKind::Deferred(cell) => {
                 self.machine.memory.fetch(cell).and_then(|xt| self.run_recognizer(xt, token))
             }
-            Kind::Other => self.run_on_stacks(xt, token),
+            RecognizerKind::Other => self.run_on_stacks(xt, token),
         };
         self.recognition.depth -= 1;
         translation
@@ -116,21 +116,21 @@ impl System {
         Ok(translation)
     }
 
-    fn kind_of(&self, xt: i64) -> Kind {
+    fn kind_of(&self, xt: i64) -> RecognizerKind {
         let Some(word) = self.dictionary.word_at(xt).map(|name| self.dictionary.resolve(name)) else {
-            return Kind::Other;
+            return RecognizerKind::Other;
         };
         match self.dictionary[word].meaning {
             Meaning::Host(..) => {
                 let found = DEFAULT_RECOGNIZERS.iter().find(|(name, _)| self.is_builtin(word, name));
-                found.map_or(Kind::Other, |&(_, recognizer)| Kind::BuiltIn(recognizer))
+                found.map_or(RecognizerKind::Other, |&(_, recognizer)| RecognizerKind::BuiltIn(recognizer))
             }
             Meaning::Created { body, action: Some(action) } => match self.dictionary[action] {
-                Word { meaning: Meaning::Primitive(Prim::PERFORM), .. } => Kind::Deferred(body),
-                _ if self.is_builtin(action, "(rec-sequence)") => Kind::Sequence(body),
-                _ => Kind::Other,
+                Word { meaning: Meaning::Primitive(Prim::PERFORM), .. } => RecognizerKind::Deferred(body),
+                _ if self.is_builtin(action, "(rec-sequence)") => RecognizerKind::Sequence(body),
+                _ => RecognizerKind::Other,
             },
-            _ => Kind::Other,
+            _ => RecognizerKind::Other,
         }
     }
 
@@ -138,9 +138,9 @@ impl System {
     pub fn sequence_at(&self, mut xt: i64) -> Option<i64> {
         for _ in 0..DEEPEST_RECOGNIZER {
             match self.kind_of(xt) {
-                Kind::Sequence(stack) => return Some(stack),
-                Kind::Deferred(cell) => xt = self.machine.memory.fetch(cell).ok()?,
-                Kind::BuiltIn(_) | Kind::Other => break,
+                RecognizerKind::Sequence(stack) => return Some(stack),
+                RecognizerKind::Deferred(cell) => xt = self.machine.memory.fetch(cell).ok()?,
+                RecognizerKind::BuiltIn(_) | RecognizerKind::Other => break,
             }
         }
         None
@@ -179,9 +179,9 @@ impl System {
         while let Some(xt) = pending.pop() {
             match self.kind_of(xt) {
                 _ if !seen.insert(xt) => {}
-                Kind::Deferred(cell) => pending.push(self.replace_if_removed(cell, "rec-none")?),
-                Kind::Sequence(stack) => pending.extend(self.keep_living_items(stack)?),
-                Kind::BuiltIn(_) | Kind::Other => {}
+                RecognizerKind::Deferred(cell) => pending.push(self.replace_if_removed(cell, "rec-none")?),
+                RecognizerKind::Sequence(stack) => pending.extend(self.keep_living_items(stack)?),
+                RecognizerKind::BuiltIn(_) | RecognizerKind::Other => {}
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use super::input::is_blank;
 use super::invisible::{self, is_invisible};
 use super::{Report, System};
 use crate::ir::Position;
-use crate::native::Frame;
+use crate::native::BacktraceFrame;
 use crate::runtime::{Outcome, Throw};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
@@ -47,7 +47,7 @@ impl System {
         (distance <= (unknown.len() / 3).clamp(1, 2) && distance < unknown.len()).then(|| name.into_owned())
     }
 
-    fn backtrace(&self, frames: &[Frame]) -> Option<String> {
+    fn backtrace(&self, frames: &[BacktraceFrame]) -> Option<String> {
         let own: Vec<_> = frames.iter().filter(|frame| !self.builtins.includes(frame.word)).collect();
         let runs = own.chunk_by(|a, b| a == b).take(SHOWN_FRAMES).map(|run| {
             let name = self

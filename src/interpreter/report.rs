@@ -3,7 +3,7 @@
 use super::invisible;
 use super::{SourceKind, System};
 use crate::ir::Position;
-use crate::native::Frame;
+use crate::native::BacktraceFrame;
 use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind, User};
 
 const LONGEST_BACKTRACE: usize = 64;
@@ -22,20 +22,20 @@ pub struct Report {
     pub evaluating: Option<String>,
     /// The tokens that included the files around it, innermost first.
     pub includes: Vec<Position>,
-    pub backtrace: Vec<Frame>,
+    pub backtrace: Vec<BacktraceFrame>,
     /// If it was caught and thrown again: the backtrace of the last THROW.
-    pub thrown_again: Vec<Frame>,
+    pub thrown_again: Vec<BacktraceFrame>,
     /// A name that was not found.
     pub unknown: Option<String>,
 }
 
 /// Where the error that a THROW carries arose.
-enum Origin {
+enum ErrorOrigin {
     Itself,
     /// The last report is about it.
     Noted,
     /// At a fault, if it was one, with this backtrace.
-    Earlier(Option<(usize, usize)>, Vec<Frame>),
+    Earlier(Option<(usize, usize)>, Vec<BacktraceFrame>),
 }
 
 /// Why everything is being stopped.
@@ -130,9 +130,9 @@ impl System {
         if let Some(thrown) = thrown {
             let backtrace = self.backtrace_of(thrown);
             match self.origin_of(code, thrown, &backtrace) {
-                Origin::Itself => self.note(code, thrown.fault, backtrace),
-                Origin::Noted => self.errors.last.thrown_again = backtrace,
-                Origin::Earlier(fault, first) => {
+                ErrorOrigin::Itself => self.note(code, thrown.fault, backtrace),
+                ErrorOrigin::Noted => self.errors.last.thrown_again = backtrace,
+                ErrorOrigin::Earlier(fault, first) => {
                     self.note(code, fault, first);
                     self.errors.last.thrown_again = backtrace;
                 }
@@ -142,11 +142,11 @@ impl System {
     }
 
     /// Follows an error back through the CATCHes that passed it on.
-    fn origin_of(&mut self, code: i64, thrown: Thrown, backtrace: &[Frame]) -> Origin {
-        let (mut origin, mut earlier) = (Origin::Itself, 0);
+    fn origin_of(&mut self, code: i64, thrown: Thrown, backtrace: &[BacktraceFrame]) -> ErrorOrigin {
+        let (mut origin, mut earlier) = (ErrorOrigin::Itself, 0);
         loop {
             let (fault, frames) = match &origin {
-                Origin::Earlier(fault, frames) => (*fault, &frames[..]),
+                ErrorOrigin::Earlier(fault, frames) => (*fault, &frames[..]),
                 _ => (thrown.fault, backtrace),
             };
             let Some(caught) = self.task.caught().with_code(code).nth(earlier) else { return origin };
@@ -154,7 +154,7 @@ impl System {
                 return origin;
             }
             let Some(cells) = caught.cells else {
-                return if self.errors.last.code == code { Origin::Noted } else { origin };
+                return if self.errors.last.code == code { ErrorOrigin::Noted } else { origin };
             };
             let cell_at = |index| cells.get(index).copied();
             let mut frames =
@@ -164,11 +164,11 @@ impl System {
             if let Some(index) = frames.iter().position(|frame| Some(frame.word) == catch) {
                 frames.truncate(index + 1);
             }
-            (origin, earlier) = (Origin::Earlier(caught.fault, frames), earlier + 1);
+            (origin, earlier) = (ErrorOrigin::Earlier(caught.fault, frames), earlier + 1);
         }
     }
 
-    fn backtrace_of(&self, Thrown { return_stack, fault }: Thrown) -> Vec<Frame> {
+    fn backtrace_of(&self, Thrown { return_stack, fault }: Thrown) -> Vec<BacktraceFrame> {
         self.native.units.backtrace(
             self.task.returns(),
             fault.map(|(at, _)| at),
@@ -177,7 +177,7 @@ impl System {
         )
     }
 
-    fn note(&mut self, code: i64, fault: Option<(usize, usize)>, backtrace: Vec<Frame>) {
+    fn note(&mut self, code: i64, fault: Option<(usize, usize)>, backtrace: Vec<BacktraceFrame>) {
         let (source, outer) = (self.input.source, &self.input.outer);
         let inner = outer.iter().skip(1).chain([&source]);
         let includes =

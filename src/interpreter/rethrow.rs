@@ -9,7 +9,7 @@ use super::System;
 use super::number;
 use crate::dictionary::Meaning;
 use crate::ir::{Entry, Op, WordId};
-use crate::native::Frame;
+use crate::native::BacktraceFrame;
 use crate::runtime::User;
 use crate::table::{Access, Prim};
 
@@ -18,7 +18,7 @@ const MOST_SEARCHED: usize = 1000;
 
 impl System {
     /// Whether the THROW with this backtrace may be passing on a code that was caught.
-    pub(super) fn may_pass_on(&mut self, backtrace: &[Frame]) -> bool {
+    pub(super) fn may_pass_on(&mut self, backtrace: &[BacktraceFrame]) -> bool {
         for frame in backtrace {
             let before = self.op_before(frame);
             if before.is_some_and(|op| self.gives_new_code(op)) {
@@ -42,7 +42,7 @@ impl System {
     }
 
     /// The operation before the call or THROW that a frame is in, if its position says which that is.
-    fn op_before(&self, frame: &Frame) -> Option<Op> {
+    fn op_before(&self, frame: &BacktraceFrame) -> Option<Op> {
         let ops = self.ops_of(frame.word);
         let is_there =
             |op: &Op| op.position == frame.position && (op.prim == Prim::CALL || op.prim == Prim::THROW);

@@ -8,7 +8,7 @@ use crate::dictionary::Dictionary;
 use crate::ir::{Body, Entry, Op, WordId, loops};
 use crate::optimise::{ExecuteSite, LONGEST_WORD, Profile, Site, Start, Target};
 use crate::runtime::{Area, Machine, Memory};
-use crate::table::{self, Callee, Flow, Prim};
+use crate::table::{self, Callee, OpFlow, Prim};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::collections::BTreeMap;
@@ -35,7 +35,7 @@ impl Watch {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-enum Role {
+enum CounterRole {
     Calls,
     /// Of the loop at this label.
     Rounds(u32),
@@ -48,7 +48,7 @@ enum Role {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Counter {
     unit: u32,
-    role: Role,
+    role: CounterRole,
     /// What follows the code that counts, from the start of the code space.
     offset: u32,
 }
@@ -85,7 +85,7 @@ pub struct Issuer<'a> {
 
 impl Issuer<'_> {
     /// The address of a new counter, if there is room.
-    fn add(&mut self, role: Role, start: u32) -> Option<i64> {
+    fn add(&mut self, role: CounterRole, start: u32) -> Option<i64> {
         let address = self.memory.take(Area::Counters, COUNTER_BYTES).ok()?;
         set(self.memory, self.all.len(), start);
         self.all.push(Counter { unit: self.unit as u32, role, offset: 0 });
@@ -93,10 +93,10 @@ impl Issuer<'_> {
     }
 
     /// Appends the code that counts.
-    fn count(&mut self, role: Role, beside: &Op, out: &mut Vec<Op>) -> Option<i64> {
+    fn count(&mut self, role: CounterRole, beside: &Op, out: &mut Vec<Op>) -> Option<i64> {
         let (prim, start) = match role {
-            Role::Calls => (Prim::COUNT, self.heat),
-            Role::Rounds(_) => (Prim::COUNT, self.heat.saturating_mul(ROUNDS_PER_CALL)),
+            CounterRole::Calls => (Prim::COUNT, self.heat),
+            CounterRole::Rounds(_) => (Prim::COUNT, self.heat.saturating_mul(ROUNDS_PER_CALL)),
             _ => (Prim::TALLY, 0),
         };
         let address = self.add(role, start)?;
@@ -106,9 +106,9 @@ impl Issuer<'_> {
 
     /// The addresses of a counter and of a cell for the xt.
     pub fn watch(&mut self, watch: Watch) -> Option<[i64; 2]> {
-        let counter = self.add(Role::Samples(watch), watch.interval(self.heat, 0))?;
-        let cell = self.add(Role::Tally, 0)?;
-        self.add(Role::Tally, 0).map(|_| [counter, cell])
+        let counter = self.add(CounterRole::Samples(watch), watch.interval(self.heat, 0))?;
+        let cell = self.add(CounterRole::Tally, 0)?;
+        self.add(CounterRole::Tally, 0).map(|_| [counter, cell])
     }
 }
 
@@ -133,14 +133,15 @@ impl Counters {
             Body { ops: Vec::with_capacity(2 * ops.len() + 1), is_provisional: true, ..Body::default() };
         let mut issuer = Issuer { all: &mut self.all, memory, unit, heat };
         let is_conditional = |op: &Op| {
-            matches!(op.prim.traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero) && ops.len() <= LONGEST_WORD
+            matches!(op.prim.traits.flow, OpFlow::JumpIfZero | OpFlow::JumpIfNonzero)
+                && ops.len() <= LONGEST_WORD
         };
         let leads_to_branch =
             |rest: &[Op]| rest.iter().find(|op| op.label().is_some()).is_some_and(is_conditional);
         loops::find(ops, 0, &mut self.labels);
-        issuer.count(Role::Calls, &ops[0], &mut body.ops);
+        issuer.count(CounterRole::Calls, &ops[0], &mut body.ops);
         let mut reached =
-            leads_to_branch(ops).then(|| issuer.count(Role::Tally, &ops[0], &mut body.ops)).flatten();
+            leads_to_branch(ops).then(|| issuer.count(CounterRole::Tally, &ops[0], &mut body.ops)).flatten();
         let mut sites = SmallVec::<[Site; 8]>::new();
         for (at, op) in ops.iter().enumerate() {
             op.spell_out(|each| {
@@ -155,13 +156,13 @@ impl Counters {
             });
             if op.prim == Prim::LABEL {
                 if self.labels[op.argument as usize].last_branch_back.is_some() {
-                    issuer.count(Role::Rounds(op.argument as u32), op, &mut body.ops);
+                    issuer.count(CounterRole::Rounds(op.argument as u32), op, &mut body.ops);
                 }
                 reached = leads_to_branch(&ops[at + 1..])
-                    .then(|| issuer.count(Role::Tally, op, &mut body.ops))
+                    .then(|| issuer.count(CounterRole::Tally, op, &mut body.ops))
                     .flatten();
             } else if is_conditional(op) {
-                let next = issuer.count(Role::Tally, op, &mut body.ops);
+                let next = issuer.count(CounterRole::Tally, op, &mut body.ops);
                 let site = |(reached, fallen_through)| Site { at: at as u32, reached, fallen_through };
                 sites.extend(std::mem::replace(&mut reached, next).zip(next).map(site));
             }
@@ -208,15 +209,15 @@ impl Native {
         let word = self.units.living_word(unit as usize);
         let mut next = None;
         match (word, role) {
-            (Some(word), Role::Calls) => {
+            (Some(word), CounterRole::Calls) => {
                 return Ok(self
                     .compile(dictionary, machine, Entry::canonical(word), &mut |_, _| {})?
                     .address);
             }
-            (Some(word), Role::Rounds(label)) => {
+            (Some(word), CounterRole::Rounds(label)) => {
                 // A word with such a loop is hot from its next call on.
                 let entry =
-                    self.counters.all[..index].iter().rposition(|counter| counter.role == Role::Calls);
+                    self.counters.all[..index].iter().rposition(|counter| counter.role == CounterRole::Calls);
                 entry.into_iter().for_each(|entry| set(&machine.memory, entry, 0));
                 let earlier = self.counters.takeovers.get(&index);
                 if let Some(address) = earlier.and_then(|&unit| self.units.takeover(unit, index)) {
@@ -232,7 +233,7 @@ impl Native {
                 self.counters.takeovers.insert(index, self.units.all().len() - 1);
                 return Ok(address);
             }
-            (Some(word), Role::Samples(watch)) => {
+            (Some(word), CounterRole::Samples(watch)) => {
                 let xt = machine
                     .memory
                     .fetch(address_of(&machine.memory, index + 1))

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-enum Finding {
+enum ExposureFinding {
     #[default]
     Unchecked,
     Harmless,
@@ -26,7 +26,7 @@ pub struct Exposure {
     stacks: Range<i64>,
     is_exposed: bool,
     /// By word. Those that it calls have been checked too.
-    findings: Vec<Finding>,
+    findings: Vec<ExposureFinding>,
     /// Some checked word may reach beneath its own cells of the return stack. Until then none needs a summary.
     pub any_may_reach: bool,
 }
@@ -44,7 +44,7 @@ impl Exposure {
 
     pub fn invalidate(&mut self, word: WordId) {
         if let Some(finding) = self.findings.get_mut(word.index()) {
-            *finding = Finding::Unchecked;
+            *finding = ExposureFinding::Unchecked;
         }
     }
 
@@ -54,7 +54,7 @@ impl Exposure {
 
     /// Makes unoptimised code of a checked word put all items in memory wherever an address may reach them.
     pub fn protect(&self, machine: &Machine, word: WordId, body: &mut Body) {
-        if !self.is_exposed && self.findings.get(word.index()) != Some(&Finding::LooksAtStack) {
+        if !self.is_exposed && self.findings.get(word.index()) != Some(&ExposureFinding::LooksAtStack) {
             return;
         }
         let dictionary = machine.memory.shared_range();
@@ -77,15 +77,15 @@ impl Native {
         let mut pending = smallvec::SmallVec::<[WordId; 16]>::from_slice(&[root]);
         while let Some(word) = pending.pop() {
             let findings = &mut self.exposure.findings;
-            findings.resize(findings.len().max(word.index() + 1), Finding::Unchecked);
-            if findings[word.index()] != Finding::Unchecked {
+            findings.resize(findings.len().max(word.index() + 1), ExposureFinding::Unchecked);
+            if findings[word.index()] != ExposureFinding::Unchecked {
                 continue;
             }
             let Some(ops) = dictionary.body(word) else {
                 self.summaries.await_definition(word);
                 continue;
             };
-            findings[word.index()] = Finding::Harmless;
+            findings[word.index()] = ExposureFinding::Harmless;
             let (mut uses_returns, mut has_address) = (false, false);
             for op in ops.iter() {
                 pending.extend(callee(op));
@@ -100,7 +100,7 @@ impl Native {
             }
             let summary = self.summaries.of(dictionary, word);
             if summary.looks_at_stack {
-                findings[word.index()] = Finding::LooksAtStack;
+                findings[word.index()] = ExposureFinding::LooksAtStack;
             }
             if summary.exposes_stack && !self.exposure.is_exposed {
                 self.exposure.is_exposed = true;

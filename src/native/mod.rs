@@ -10,7 +10,7 @@ mod targets;
 mod units;
 
 use crate::dictionary::Dictionary;
-use crate::emit::{Code, Emitter, Placement, Target};
+use crate::emit::{Code, Destination, Emitter, Placement};
 use crate::ir::{Body, Entry, Op, WordId};
 use crate::optimise::{self, FloatPool, Guards, Passes, Program, Start, Summaries, Watcher};
 use crate::runtime::{Machine, SharedRoutine, Stack, Task, Throw};
@@ -24,7 +24,7 @@ use reach::StaleFrames;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use units::Forgotten;
-pub use units::{Frame, Unit, Units};
+pub use units::{BacktraceFrame, Unit, Units};
 
 /// After MARKERs have taken this many versions of a word's code, it stops inlining what they remove.
 const MOST_LOSSES: u32 = 16;
@@ -275,10 +275,10 @@ impl Native {
         let alignment = if unit.optimised { CACHE_LINE as usize } else { 1 };
         let address = self.units.next_address().next_multiple_of(alignment);
         let mut resolve = |target| match target {
-            Target::Entry(callee) if Some(callee) == entry => address,
-            Target::Entry(callee) => self.units.address_or_stub(dictionary, machine, callee),
-            Target::Glue(routine) => machine.routine(routine),
-            Target::Label(_) => unreachable!("the emitter resolves labels"),
+            Destination::Entry(callee) if Some(callee) == entry => address,
+            Destination::Entry(callee) => self.units.address_or_stub(dictionary, machine, callee),
+            Destination::Glue(routine) => machine.routine(routine),
+            Destination::Label(_) => unreachable!("the emitter resolves labels"),
         };
         let align_loops = unit.optimised || !Counters::are_in(&body);
         let code =

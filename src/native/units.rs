@@ -58,7 +58,7 @@ impl Unit {
 
 /// Says where the code from an offset on came from.
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Mark {
+struct CodeMark {
     offset: u32,
     position: Position,
     context: Context,
@@ -67,7 +67,7 @@ struct Mark {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Call {
+struct CallSite {
     end: u32,
     entry: u32,
     /// One more than the index of the previous call to the same entry.
@@ -83,7 +83,7 @@ struct Way {
 
 /// One word in a backtrace, and where in it the program is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Frame {
+pub struct BacktraceFrame {
     pub word: WordId,
     pub position: Position,
 }
@@ -93,8 +93,8 @@ pub struct Units {
     base: usize,
     first_address: usize,
     units: Vec<Unit>,
-    marks: Vec<Mark>,
-    calls: Vec<Call>,
+    marks: Vec<CodeMark>,
+    calls: Vec<CallSite>,
     ways: Vec<Way>,
     /// The offsets that a THROW can go to, in order. They lie in CATCH frames, and are no return addresses.
     landings: Vec<u32>,
@@ -217,7 +217,7 @@ impl Units {
                 _ => 0,
             };
             if last.replace((op.position, op.context, released)) != last {
-                self.marks.push(Mark {
+                self.marks.push(CodeMark {
                     offset: start + bytes.start,
                     position: op.position,
                     context: op.context,
@@ -229,7 +229,7 @@ impl Units {
         for &(end, entry) in &code.calls {
             let number = self.calls.len() as u32 + 1;
             let previous = std::mem::replace(&mut self.way(entry).last_call, number);
-            self.calls.push(Call { end: start + end, entry: entry.index() as u32, previous });
+            self.calls.push(CallSite { end: start + end, entry: entry.index() as u32, previous });
         }
         true
     }
@@ -305,17 +305,17 @@ impl Units {
     }
 
     /// Appends the word whose code is at `address`, after those inlined there. Gives its frame's cells.
-    pub fn frames_at(&self, address: usize, frames: &mut Vec<Frame>) -> Option<usize> {
+    pub fn frames_at(&self, address: usize, frames: &mut Vec<BacktraceFrame>) -> Option<usize> {
         let unit = self.unit_at(address)?;
         let marks = &self.marks[unit.first_mark as usize..];
         let offset = (address - self.base) as u32;
         let mark = marks[marks.partition_point(|mark| mark.offset <= offset).checked_sub(1)?];
         let (mut position, mut context) = (mark.position, mark.context);
         while let Some(inlined) = context.inlined().map(|index| unit.inlined[index]) {
-            frames.push(Frame { word: inlined.word, position });
+            frames.push(BacktraceFrame { word: inlined.word, position });
             (position, context) = (inlined.call, inlined.caller);
         }
-        frames.push(Frame { word: unit.word, position });
+        frames.push(BacktraceFrame { word: unit.word, position });
         Some(if mark.context.has_frame() {
             unit.frame_cells as usize - usize::from(mark.released)
         } else {
@@ -330,7 +330,7 @@ impl Units {
         faulted_at: Option<usize>,
         return_stack: usize,
         most: usize,
-    ) -> Vec<Frame> {
+    ) -> Vec<BacktraceFrame> {
         // After an overflow the pointer stands a little beyond the stack.
         let top = return_stack.max(returns.bottom() - 8 * returns.capacity());
         self.frames_in(faulted_at, |index| returns.cell_at(top.wrapping_add(8 * index)), most)
@@ -342,7 +342,7 @@ impl Units {
         faulted_at: Option<usize>,
         cell_at: impl Fn(usize) -> Option<usize>,
         most: usize,
-    ) -> Vec<Frame> {
+    ) -> Vec<BacktraceFrame> {
         let mut frames = Vec::new();
         let mut index = faulted_at.and_then(|address| self.frames_at(address, &mut frames)).unwrap_or(0);
         for _ in 0..most * 64 {

@@ -1,7 +1,7 @@
 //! Follows the depths of the three stacks along every path through some operations.
 
 use crate::ir::Op;
-use crate::table::{Flow, Prim, Role};
+use crate::table::{OpFlow, Prim, Role};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ pub type Depth = [i32; 3];
 
 /// What one operation does to them.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct DepthStep {
     pub inputs: [u8; 3],
     pub outputs: [u8; 3],
     /// False if it may also do anything else to the data and float stacks.
@@ -42,7 +42,7 @@ impl Depths {
 }
 
 /// Walks from the start of `range`, and ignores paths that leave it.
-pub fn walk(ops: &[Op], range: Range<usize>, mut step: impl FnMut(&Op) -> Step) -> Depths {
+pub fn walk(ops: &[Op], range: Range<usize>, mut step: impl FnMut(&Op) -> DepthStep) -> Depths {
     let ops = &ops[range];
     let mut depths = Depths { lowest: [0; 3], exit: None, fixed: true, returns_agree: true, most_returns: 0 };
     // Each label's number, where it stands, and the depths with which it was first reached.
@@ -64,7 +64,7 @@ pub fn walk(ops: &[Op], range: Range<usize>, mut step: impl FnMut(&Op) -> Step) 
                 labels[label].2 = Some(depth);
                 continue;
             }
-            let (before, Step { inputs, outputs, known, returns }) = (depth, step(op));
+            let (before, DepthStep { inputs, outputs, known, returns }) = (depth, step(op));
             depths.fixed &= known;
             for stack in 0..3 {
                 depths.lowest[stack] = depths.lowest[stack].min(depth[stack] - i32::from(inputs[stack]));
@@ -79,7 +79,7 @@ pub fn walk(ops: &[Op], range: Range<usize>, mut step: impl FnMut(&Op) -> Step) 
                 // A THROW removes the frame that TRY begins.
                 pending.push((labels[label].1, if op.prim == Prim::TRY { before } else { depth }));
             }
-            if !returns || matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave) {
+            if !returns || matches!(op.prim.traits.flow, OpFlow::Jump | OpFlow::Leave) {
                 break;
             }
         }

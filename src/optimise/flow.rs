@@ -12,7 +12,7 @@ const SELDOM: f32 = 0.02;
 const RARITY: f32 = 1.0 / 256.0;
 
 #[derive(Clone, Default)]
-pub struct Place {
+pub struct BlockPlace {
     /// Its index in the order.
     pub rank: u32,
     pub predecessors: SmallVec<[BlockId; 2]>,
@@ -37,15 +37,15 @@ pub struct Loop {
 pub struct Flow {
     /// Every edge but those back to a loop's head goes forward in it, and loops are unbroken.
     pub order: Vec<BlockId>,
-    places: Vec<Place>,
+    places: Vec<BlockPlace>,
     /// Inner loops come before those around them.
     pub loops: Vec<Loop>,
 }
 
 impl std::ops::Index<BlockId> for Flow {
-    type Output = Place;
+    type Output = BlockPlace;
 
-    fn index(&self, block: BlockId) -> &Place {
+    fn index(&self, block: BlockId) -> &BlockPlace {
         &self.places[block.index()]
     }
 }
@@ -78,8 +78,11 @@ pub fn reverse_postorder<'a>(graph: &Graph, first: impl Fn(BlockId) -> &'a [Bloc
 
 impl Flow {
     pub fn of(graph: &Graph) -> Flow {
-        let mut flow =
-            Flow { order: Vec::new(), places: vec![Place::default(); graph.blocks.len()], loops: Vec::new() };
+        let mut flow = Flow {
+            order: Vec::new(),
+            places: vec![BlockPlace::default(); graph.blocks.len()],
+            loops: Vec::new(),
+        };
         flow.set_order(reverse_postorder(graph, |_| &[]));
         for &block in &flow.order {
             graph[block]

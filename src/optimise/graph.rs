@@ -5,7 +5,7 @@
 //! edge has a place for moves.
 
 use crate::ir::{CATCH_FRAME_CELLS, Context, Inlined, Op, Position};
-use crate::table::{Access, Argument, Bank, Callee, Flow, Prim, Role};
+use crate::table::{Access, Argument, Bank, Callee, OpFlow, Prim, Role};
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -134,7 +134,7 @@ impl Node {
     }
 
     pub fn is_exit(&self) -> bool {
-        self.prim().is_some_and(|prim| prim.traits.flow != Flow::Next)
+        self.prim().is_some_and(|prim| prim.traits.flow != OpFlow::Next)
     }
 
     pub fn op(&self) -> Option<Op> {

@@ -28,7 +28,8 @@ pub fn deciders(graph: &Graph, flow: &Flow, index: usize) -> HashSet<Value> {
     }
     paths_matter |= pending.is_empty();
 
-    let mut search = Search { graph, flow, index, ways_back, other_branches, stores, pending: Vec::new() };
+    let mut search =
+        PollingSearch { graph, flow, index, ways_back, other_branches, stores, pending: Vec::new() };
     search.pending.extend(pending.into_iter().map(|exit| (exit, Use::Value)));
     if paths_matter {
         search.follow_branches();
@@ -57,7 +58,7 @@ enum Use {
     Address,
 }
 
-struct Search<'a> {
+struct PollingSearch<'a> {
     graph: &'a Graph,
     flow: &'a Flow,
     index: usize,
@@ -68,7 +69,7 @@ struct Search<'a> {
     pending: Vec<(Value, Use)>,
 }
 
-impl Search<'_> {
+impl PollingSearch<'_> {
     fn follow_branches(&mut self) {
         self.pending.extend(self.other_branches.drain(..).map(|branch| (branch, Use::Value)));
     }

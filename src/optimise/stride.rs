@@ -9,7 +9,7 @@ use super::graph::{BlockId, Cursor, Graph, Kind, Value};
 use crate::table::Prim;
 
 /// A loop's parameter that each round adds a constant to.
-struct Counter {
+struct Induction {
     start: Value,
     parameter: Value,
     next: Value,
@@ -34,7 +34,7 @@ pub fn run(graph: &mut Graph, flow: &Flow) {
                     flow,
                     (index, before, latch),
                     test,
-                    &Counter { start, parameter, next, step },
+                    &Induction { start, parameter, next, step },
                 );
             }
         }
@@ -46,9 +46,9 @@ fn simplify_test(
     flow: &Flow,
     (index, before, latch): (usize, BlockId, BlockId),
     test: Value,
-    counter: &Counter,
+    counter: &Induction,
 ) {
-    let &Counter { start, parameter, next, step } = counter;
+    let &Induction { start, parameter, next, step } = counter;
     let crossed = if step > 0 { Prim::BELOW } else { Prim::NOT_BELOW };
     let (&[distance, bound], true) = (&graph[test].operands[..], graph[test].is(crossed)) else { return };
     let limit = match (graph.split_address(distance), &graph[distance].operands[..]) {

@@ -2,11 +2,11 @@
 //!
 //! Summaries are made on demand and kept, so a word that never gets hot never pays for one.
 
-use super::depths::{Depths, Step, walk};
+use super::depths::{DepthStep, Depths, walk};
 use super::trace::{self, Call, Reach, Trace};
 use crate::dictionary::{Dictionary, Effect, Meaning};
 use crate::ir::{Entry, Op, WordId, loops};
-use crate::table::{Argument, Boundary, Callee, Flow, Pointer, Prim, Role, Storage};
+use crate::table::{Argument, Boundary, Callee, OpFlow, Pointer, Prim, Role, Storage};
 use crate::target;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -195,17 +195,18 @@ impl Summaries {
     }
 
     /// What an operation does to the depths of the stacks, if its callee has no reach.
-    pub fn step(&self, dictionary: &Dictionary, op: &Op, own: (WordId, Summary)) -> Step {
-        let plain = Step { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
+    pub fn step(&self, dictionary: &Dictionary, op: &Op, own: (WordId, Summary)) -> DepthStep {
+        let plain =
+            DepthStep { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
         match self.call(dictionary, op, own) {
-            Some(Call { effect: Some(Effect { inputs, outputs }), returns, .. }) => Step {
+            Some(Call { effect: Some(Effect { inputs, outputs }), returns, .. }) => DepthStep {
                 inputs: [inputs[0], inputs[1], 0],
                 outputs: [outputs[0], outputs[1], 0],
                 known: true,
                 returns,
             },
-            Some(Call { returns, .. }) => Step { known: false, returns, ..plain },
-            None => Step { known: !op.has(sees_whole_stack), ..plain },
+            Some(Call { returns, .. }) => DepthStep { known: false, returns, ..plain },
+            None => DepthStep { known: !op.has(sees_whole_stack), ..plain },
         }
     }
 
@@ -262,7 +263,7 @@ impl Summaries {
 /// A quick proof that a word reaches no caller's return stack, unless one of its callees does.
 pub fn keeps_to_own_cells(ops: &[Op]) -> bool {
     let step =
-        |op: &Op| Step { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
+        |op: &Op| DepthStep { inputs: op.prim.inputs, outputs: op.prim.outputs, known: true, returns: true };
     if !walk(ops, 0..ops.len(), step).is_balanced() || ops.iter().any(|op| op.has(needs_real_frame)) {
         return false;
     }
@@ -347,7 +348,7 @@ pub fn weight(op: &Op, called: Option<Summary>) -> u32 {
         _ if op.has(|prim| prim.traits.role == Role::Calls(Callee::Xt)) => 8,
         Role::Calls(_) => 4,
         Role::Returns => 0,
-        _ if prim.phrase.is_some() || matches!(traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero) => 1,
+        _ if prim.phrase.is_some() || matches!(traits.flow, OpFlow::JumpIfZero | OpFlow::JumpIfNonzero) => 1,
         _ => u32::from(prim.shuffle.is_none() && traits.argument == Argument::None),
     }
 }

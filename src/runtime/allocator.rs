@@ -7,7 +7,7 @@
 
 use super::budget::Budget;
 use super::mapping::{Mapping, PAGE};
-use super::pending::Request;
+use super::pending::PendingRequest;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -106,7 +106,7 @@ fn retry_with_reserve(size: usize, attempt: impl Fn() -> *mut u8) -> *mut u8 {
     HAS_FAILED.fetch_or(block.is_null(), Relaxed);
     refill_reserve();
     if RESERVE_LEFT.load(Relaxed) < wanted / 2 {
-        Request::LowMemory.raise();
+        PendingRequest::LowMemory.raise();
     }
     block
 }
@@ -115,7 +115,7 @@ fn retry_with_reserve(size: usize, attempt: impl Fn() -> *mut u8) -> *mut u8 {
 fn check_room_to_double(size: usize) {
     let wanted = RESERVE_WANTED.load(Relaxed);
     if wanted != 0 && size > wanted / 4 && Mapping::writable(0, size).is_err() {
-        Request::LowMemory.raise();
+        PendingRequest::LowMemory.raise();
     }
 }
 

@@ -6,7 +6,7 @@ use super::entry::{Host, call_host};
 use super::interrupts::{pass_interrupt_to_c, signals_are_ours, write_out_for_other_thread};
 use super::layout::{Layout, with_active};
 use super::machine::Machine;
-use super::pending::Request;
+use super::pending::PendingRequest;
 use super::task::Task;
 use super::{Outcome, Throw, allocator, c_stdout, sampler, signals};
 use crate::target::{self, CallbackResult, SignalContext, Signature};
@@ -150,6 +150,7 @@ fn run_callback<H: Host>(layout: &Layout, host: &mut H, runner: u32, arguments: 
         }
     }
     // An event loop may never return.
-    let gives_up_c = host.is_leaving() || Request::Ending.is_waiting() || Request::Impatience.is_waiting();
+    let gives_up_c =
+        host.is_leaving() || PendingRequest::Ending.is_waiting() || PendingRequest::Impatience.is_waiting();
     CallbackResult { value: 0, gives_up_c }
 }

@@ -12,10 +12,10 @@ const MOST_CELLS: usize = 60;
 const MANY_RECORDS: usize = 1 << 16;
 const FEW_CELLS: usize = 3;
 const FROM_RUST: isize = -1;
-const _: () = assert!(size_of::<[Record; RECORDS]>().is_power_of_two());
+const _: () = assert!(size_of::<[CaughtRecord; RECORDS]>().is_power_of_two());
 
 #[repr(C)]
-struct Record {
+struct CaughtRecord {
     code: i64,
     /// Zero for a THROW, the instruction for a fault, or [`FROM_RUST`].
     origin: isize,
@@ -38,7 +38,7 @@ pub struct Caught {
 pub struct CaughtLog {
     /// The bytes of all the records so far. Their places are used in turn.
     written: Cell<usize>,
-    records: Box<UnsafeCell<MaybeUninit<[Record; RECORDS]>>>,
+    records: Box<UnsafeCell<MaybeUninit<[CaughtRecord; RECORDS]>>>,
 }
 
 impl CaughtLog {
@@ -47,15 +47,15 @@ impl CaughtLog {
         CaughtLayout {
             written: (offset + offset_of!(CaughtLog, written)) as i32,
             records: (offset + offset_of!(CaughtLog, records)) as i32,
-            all_bytes: size_of::<[Record; RECORDS]>() as i32,
-            record_bytes: size_of::<Record>() as i32,
-            code: offset_of!(Record, code) as i32,
-            origin: offset_of!(Record, origin) as i32,
-            bad_address: offset_of!(Record, bad_address) as i32,
-            length: offset_of!(Record, length) as i32,
-            cells: offset_of!(Record, cells) as i32,
+            all_bytes: size_of::<[CaughtRecord; RECORDS]>() as i32,
+            record_bytes: size_of::<CaughtRecord>() as i32,
+            code: offset_of!(CaughtRecord, code) as i32,
+            origin: offset_of!(CaughtRecord, origin) as i32,
+            bad_address: offset_of!(CaughtRecord, bad_address) as i32,
+            length: offset_of!(CaughtRecord, length) as i32,
+            cells: offset_of!(CaughtRecord, cells) as i32,
             most_cells: MOST_CELLS as i32,
-            many_bytes: (MANY_RECORDS * size_of::<Record>()) as i32,
+            many_bytes: (MANY_RECORDS * size_of::<CaughtRecord>()) as i32,
             few_cells: FEW_CELLS as i32,
             from_rust: FROM_RUST as i32,
         }
@@ -74,10 +74,10 @@ impl CaughtLog {
 
     /// Those with this code, newest first.
     pub fn with_code(&self, code: i64) -> impl Iterator<Item = Caught> {
-        let numbers = (0..self.written.get() / size_of::<Record>()).rev().take(RECORDS);
+        let numbers = (0..self.written.get() / size_of::<CaughtRecord>()).rev().take(RECORDS);
         numbers.filter_map(move |number| {
             // SAFETY: the glue counts a record once it has written it, and no Forth code is running.
-            let record = unsafe { &*self.records.get().cast::<Record>().add(number % RECORDS) };
+            let record = unsafe { &*self.records.get().cast::<CaughtRecord>().add(number % RECORDS) };
             if record.code != code {
                 return None;
             }

@@ -1,7 +1,7 @@
 //! The calls between Rust and a task's compiled code.
 
 use super::layout::Activation;
-use super::pending::{Request, interrupt_is_waiting, take_interrupt};
+use super::pending::{PendingRequest, interrupt_is_waiting, take_interrupt};
 use super::stack::Stack;
 use super::task::Task;
 use super::{Outcome, Throw};
@@ -58,7 +58,7 @@ impl Task {
 
     fn pass_on(&mut self, throw: Throw) -> i64 {
         self.layout.registers.thrown_from.set(0);
-        if Request::Ending.is_waiting() {
+        if PendingRequest::Ending.is_waiting() {
             self.layout.drop_catch_frames();
         }
         throw.code

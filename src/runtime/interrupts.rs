@@ -1,6 +1,6 @@
 //! Ctrl-C, and the signals that end a process, in the command and in built executables.
 //!
-//! A handler raises a [`Request`], and what happens next depends on what was running:
+//! A handler raises a [`PendingRequest`], and what happens next depends on what was running:
 //!
 //! | Running | The request is thrown |
 //! |---|---|
@@ -12,7 +12,7 @@
 //! buffers and raises the signal again. The timer goes on meanwhile, and sees to it that the process ends.
 
 use super::layout::{Layout, with_active};
-use super::pending::{ENDING_SIGNAL, REMINDER, Request, WAITING, ending_signal, take_interrupt};
+use super::pending::{ENDING_SIGNAL, PendingRequest, REMINDER, WAITING, ending_signal, take_interrupt};
 use super::signals::{self, keeping_errno};
 use super::timer::Timer;
 use super::{Throw, allocator, terminal};
@@ -87,7 +87,7 @@ pub fn leaving_keyboard_to_child<T>(action: impl FnOnce() -> T) -> T {
 /// Ctrl-C has stopped a callback, and must stop the C that called it too.
 pub fn pass_interrupt_to_c() {
     if signals::is_installed(libc::SIGINT, on_interrupt) {
-        Request::Interrupt.raise();
+        PendingRequest::Interrupt.raise();
         REMINDER.start(libc::SIGINT, TIME_FOR_C, Duration::ZERO);
     }
 }
@@ -106,7 +106,7 @@ pub extern "C" fn code_to_throw() -> i64 {
 }
 
 fn take_request(layout: &Layout) -> Throw {
-    if Request::Ending.is_waiting() {
+    if PendingRequest::Ending.is_waiting() {
         layout.drop_catch_frames();
     }
     take_interrupt()
@@ -130,7 +130,7 @@ fn deliver(context: &mut SignalContext, gives_up_c: bool) -> Delivery {
             if !gives_up_c {
                 return Delivery::HeldForC;
             }
-            if Request::Ending.is_waiting() {
+            if PendingRequest::Ending.is_waiting() {
                 allocator::avoid_c_heap(true);
             }
             context.go_on_at(layout.glue.stop);
@@ -154,18 +154,18 @@ extern "C" fn on_interrupt(_: c_int, info: *mut siginfo_t, context: *mut c_void)
             if CHILD_HAS_KEYBOARD.load(Relaxed) || ending_signal().is_some() {
                 return;
             }
-            if Request::Interrupt.raise() && c_was_asked {
-                Request::Insistence.raise();
+            if PendingRequest::Interrupt.raise() && c_was_asked {
+                PendingRequest::Insistence.raise();
                 return;
             }
-        } else if !Request::Interrupt.is_waiting() {
+        } else if !PendingRequest::Interrupt.is_waiting() {
             return;
         } else if c_was_asked {
-            Request::Impatience.raise();
+            PendingRequest::Impatience.raise();
         }
         // C that computes may be halfway through changing something that is needed later.
-        let may_stop = context.was_waiting() || Request::Insistence.is_waiting();
-        match deliver(&mut context, Request::Impatience.is_waiting() && may_stop) {
+        let may_stop = context.was_waiting() || PendingRequest::Insistence.is_waiting();
+        match deliver(&mut context, PendingRequest::Impatience.is_waiting() && may_stop) {
             Delivery::Thrown => {}
             Delivery::HeldForC => _ = REMINDER.start(libc::SIGINT, TIME_FOR_C, Duration::ZERO),
             Delivery::Waiting => _ = REMINDER.start(libc::SIGINT, SOON, Duration::ZERO),
@@ -188,7 +188,7 @@ fn wait_for_the_end() -> ! {
 /// Later signals change nothing: `timeout` and a closing terminal send two.
 fn request_ending(signal: c_int) {
     if ENDING_SIGNAL.compare_exchange(0, signal, Relaxed, Relaxed).is_ok() {
-        Request::Ending.raise();
+        PendingRequest::Ending.raise();
         if !CLOCK.start(signal, TICK, TICK) {
             end_by_signal(signal);
         }
@@ -220,7 +220,7 @@ extern "C" fn on_ending(signal: c_int, info: *mut siginfo_t, context: *mut c_voi
         if is_own_doing && !is_first_thread() {
             wait_for_the_end();
         }
-        if Request::Ending.is_waiting() {
+        if PendingRequest::Ending.is_waiting() {
             deliver(&mut context, is_own_doing);
         }
     });
@@ -236,7 +236,7 @@ fn on_tick(signal: c_int, context: &mut SignalContext) {
         deliver(context, ticks >= TICKS_FOR_C);
     } else if context.was_waiting() && BLOCKED_TICKS.fetch_add(1, Relaxed) >= TICKS_FOR_A_READER {
         // A pipe that nobody reads must not keep the other buffers from their files.
-        Request::Interrupt.raise();
+        PendingRequest::Interrupt.raise();
     }
 }
 

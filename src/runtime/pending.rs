@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicI32, AtomicU8, Ordering::Relaxed};
 
 /// Each is a bit of [`WAITING`].
 #[derive(Clone, Copy)]
-pub enum Request {
+pub enum PendingRequest {
     Interrupt = 1,
     /// Ctrl-C has come again, so C is given up even while it computes.
     Insistence = 2,
@@ -26,7 +26,7 @@ pub static ENDING_SIGNAL: AtomicI32 = AtomicI32::new(0);
 /// Repeats a Ctrl-C that could not be thrown at once.
 pub static REMINDER: Timer = Timer::new();
 
-impl Request {
+impl PendingRequest {
     /// Gives whether it was waiting already.
     pub fn raise(self) -> bool {
         WAITING.fetch_or(self as u8, Relaxed) & self as u8 != 0
@@ -51,10 +51,10 @@ pub fn check_interrupt() -> Outcome {
 
 #[cold]
 pub fn take_interrupt() -> Throw {
-    let taken = WAITING.fetch_and(Request::Ending as u8, Relaxed);
+    let taken = WAITING.fetch_and(PendingRequest::Ending as u8, Relaxed);
     // It would cut short whatever the program waits for next.
     REMINDER.stop();
-    if taken == Request::LowMemory as u8 { Throw::OUT_OF_MEMORY } else { Throw::INTERRUPTED }
+    if taken == PendingRequest::LowMemory as u8 { Throw::OUT_OF_MEMORY } else { Throw::INTERRUPTED }
 }
 
 /// The signal that has asked the process to end, if one has.

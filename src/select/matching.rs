@@ -5,7 +5,7 @@
 use super::costs::FAR;
 use super::plan::{Limits, Step, Unsupported};
 use crate::ir::Op;
-use crate::table::{self, Argument, BANKS, Bank, Boundary, Flow, Pattern, Prim, State, Trie, Variant};
+use crate::table::{self, Argument, BANKS, Bank, Boundary, OpFlow, Pattern, Prim, State, Trie, Variant};
 use foldhash::HashMap;
 use std::ops::Range;
 
@@ -192,7 +192,7 @@ impl Matches {
             self.starts.push(found_before as u32);
             self.uses_floats |= first.prim.uses_floats();
             let traits = &first.prim.traits;
-            self.turns += usize::from((traits.argument == Argument::Label) | (traits.flow != Flow::Next));
+            self.turns += usize::from((traits.argument == Argument::Label) | (traits.flow != OpFlow::Next));
             let mut node = Trie::starting_with(first.prim);
             self.add_patterns(node, &ops[start..=start]);
             if self.found.len() == found_before {
@@ -294,7 +294,7 @@ impl Matches {
             let traits = pattern.token(last).0.traits;
             traits.boundary != Boundary::Anywhere
                 || traits.argument == Argument::Label
-                || traits.flow != Flow::Next
+                || traits.flow != OpFlow::Next
         });
         for (variant, shape) in pattern.variants() {
             let in_limits = self.allowed >> shape.before & allowed_after >> shape.after & 1 == 1;

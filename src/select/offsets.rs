@@ -12,7 +12,7 @@
 use super::plan::{Plan, Step};
 use super::stretch::Stretches;
 use crate::ir::{Body, Op};
-use crate::table::{Bank, Boundary, CACHE_SIZE, Flow, Prim, Trie, Variant};
+use crate::table::{Bank, Boundary, CACHE_SIZE, OpFlow, Prim, Trie, Variant};
 
 /// In bytes, for each bank.
 type Lag = [i32; 2];
@@ -21,7 +21,7 @@ type Lag = [i32; 2];
 const CAUGHT_UP: usize = 0;
 
 /// A path needs no adjustment if the lag at `to` is that at `from` plus `change`.
-struct Wish {
+struct LagWish {
     from: usize,
     to: usize,
     change: Lag,
@@ -38,7 +38,7 @@ struct Point {
 #[derive(Default)]
 pub struct Settler {
     at_labels: Vec<Option<Lag>>,
-    wishes: Vec<Wish>,
+    wishes: Vec<LagWish>,
     points: Vec<Point>,
     /// Each with the index of the step that it goes before.
     adjustments: Vec<(usize, Step)>,
@@ -63,7 +63,7 @@ fn in_bytes([cells, floats]: [i8; 2]) -> Lag {
 
 #[inline(always)]
 fn goes_on(op: &Op) -> bool {
-    !matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave)
+    !matches!(op.prim.traits.flow, OpFlow::Jump | OpFlow::Leave)
 }
 
 impl Settler {
@@ -94,7 +94,12 @@ impl Settler {
     fn collect_wishes(&mut self, ops: &[Op], steps: &[Step], stretches: &Stretches) {
         self.wishes.clear();
         for (label, _) in self.at_labels.iter().enumerate().filter(|(_, lag)| lag.is_some()) {
-            self.wishes.push(Wish { from: CAUGHT_UP, to: label + 1, change: [0, 0], weight: f32::INFINITY });
+            self.wishes.push(LagWish {
+                from: CAUGHT_UP,
+                to: label + 1,
+                change: [0, 0],
+                weight: f32::INFINITY,
+            });
         }
         let (mut from, mut change, mut reachable) = (CAUGHT_UP, [0, 0], true);
         for step in steps {
@@ -106,7 +111,7 @@ impl Settler {
                 if let Some(to) = to {
                     if reachable {
                         let weight = stretches.weight_at(step.at as usize);
-                        self.wishes.push(Wish {
+                        self.wishes.push(LagWish {
                             from,
                             to,
                             change: plus(change, in_bytes(shape.moved_at_exit)),
@@ -116,7 +121,7 @@ impl Settler {
                     (from, change) = (to, minus([0, 0], in_bytes(shape.moved_at_exit)));
                 }
                 if let Some(label) = last.label().filter(|_| is_boundary) {
-                    self.wishes.push(Wish { from, to: label + 1, change: [0, 0], weight: f32::INFINITY });
+                    self.wishes.push(LagWish { from, to: label + 1, change: [0, 0], weight: f32::INFINITY });
                 }
                 reachable = goes_on(last);
             }

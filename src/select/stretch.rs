@@ -5,7 +5,7 @@ use crate::ir::{
     Body,
     loops::{self, Label},
 };
-use crate::table::{Flow, LONGEST_PATTERN, Prim};
+use crate::table::{LONGEST_PATTERN, OpFlow, Prim};
 use std::ops::Range;
 
 /// In code that has no frequencies, each level of loop nesting is taken to run this many times as often, up to a depth.
@@ -57,7 +57,8 @@ impl Stretches {
         let ops = &body.ops;
         self.list.clear();
         // Most words run straight to their end.
-        if matches.turns() == 1 && ops.len() < LONGEST && ops[ops.len() - 1].prim.traits.flow == Flow::Leave {
+        if matches.turns() == 1 && ops.len() < LONGEST && ops[ops.len() - 1].prim.traits.flow == OpFlow::Leave
+        {
             labels.clear();
             self.junctions = 1;
             return self.list.push(Stretch {
@@ -76,7 +77,7 @@ impl Stretches {
         for (index, op) in ops.iter().enumerate() {
             let (is_label, flow) = (op.prim == Prim::LABEL, op.prim.traits.flow);
             uses_floats |= matches.uses_floats() && op.prim.uses_floats();
-            let is_straight = !is_label && flow == Flow::Next;
+            let is_straight = !is_label && flow == OpFlow::Next;
             if is_straight && (index - start < LONGEST || is_spanned(matches, index + 1)) {
                 continue;
             }
@@ -109,7 +110,7 @@ impl Stretches {
                 Some(end) if end as usize == index => depth -= 1,
                 _ => {}
             }
-            (start, from, uses_floats) = (index + 1, to.filter(|_| flow != Flow::Jump), false);
+            (start, from, uses_floats) = (index + 1, to.filter(|_| flow != OpFlow::Jump), false);
         }
     }
 }

@@ -32,7 +32,7 @@ pub struct Sweep<'a, const STATES: usize, const EXITS: usize> {
 }
 
 /// One way to go on from a position: a variant, and the state to which spills and reloads must lead first.
-struct Way<'a> {
+struct WayOn<'a> {
     distance: f32,
     edge: &'a Edge,
     start: State,
@@ -130,7 +130,7 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
             steps.push(self.label_step(state));
         }
         while position < end {
-            let Way { edge, start, .. } = self.best_way(position, state, distance);
+            let WayOn { edge, start, .. } = self.best_way(position, state, distance);
             self.add_transitions(position, state, start, steps);
             let step = edge.step(position, start);
             (position, state) = (position + usize::from(edge.length), step.after);
@@ -150,8 +150,8 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
     }
 
     #[inline(always)]
-    fn best_way(&self, position: usize, state: State, distance: impl Fn(usize, State) -> f32) -> Way<'a> {
-        let mut best: Option<Way> = None;
+    fn best_way(&self, position: usize, state: State, distance: impl Fn(usize, State) -> f32) -> WayOn<'a> {
+        let mut best: Option<WayOn> = None;
         // The longest choice comes first, and so wins a tie.
         for choice in self.matches.choices_at(position).rev() {
             let rest = |next: State| distance(position + choice.length, next);
@@ -174,7 +174,7 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
         state: State,
         limit: f32,
         rest: impl Fn(State) -> f32,
-    ) -> Option<Way<'a>> {
+    ) -> Option<WayOn<'a>> {
         let from = state.cached(bank);
         let (mut least, mut best_after) = (FAR, 0);
         for after in 0..BANK_STATES as u8 {
@@ -189,7 +189,7 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
             return None;
         }
         let edge = self.matches.best_edge(choice, from, best_after);
-        Some(Way { distance: least, edge, start: State(state.0 & !edge.mask | edge.before) })
+        Some(WayOn { distance: least, edge, start: State(state.0 & !edge.mask | edge.before) })
     }
 
     fn way_through_both_banks(
@@ -198,13 +198,13 @@ impl<'a, const STATES: usize, const EXITS: usize> Sweep<'a, STATES, EXITS> {
         state: State,
         mut limit: f32,
         rest: impl Fn(State) -> f32,
-    ) -> Option<Way<'a>> {
+    ) -> Option<WayOn<'a>> {
         let mut best = None;
         for edge in self.matches.edges(choice) {
             for (start, next) in edge.passages() {
                 let distance = self.matches.cost_between(state, start) + edge.cost + rest(next);
                 if distance < limit {
-                    (limit, best) = (distance, Some(Way { distance, edge, start }));
+                    (limit, best) = (distance, Some(WayOn { distance, edge, start }));
                 }
             }
         }

@@ -18,7 +18,7 @@ pub enum Place {
 }
 
 /// The state that a meaning reaches beyond its inputs.
-pub trait Machine {
+pub trait MeaningMachine {
     /// Fetches `size` bytes, zero-extended.
     fn load(&mut self, address: i64, size: usize) -> Result<i64, Trap>;
     fn store(&mut self, address: i64, size: usize, value: i64) -> Result<(), Trap>;
@@ -28,7 +28,7 @@ pub trait Machine {
 /// The machine as constant folding knows it.
 pub struct Nothing;
 
-impl Machine for Nothing {
+impl MeaningMachine for Nothing {
     fn load(&mut self, _: i64, _: usize) -> Result<i64, Trap> {
         Err(Trap::Unknown)
     }

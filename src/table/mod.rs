@@ -4,9 +4,9 @@ mod meaning;
 mod pattern;
 
 pub use generated::{FOLDS_FETCHES, INDEX_SHIFTS};
-pub use meaning::{Machine, Place, Trap};
+pub use meaning::{MeaningMachine, Place, Trap};
 pub use pathforth_table::{
-    Access, Argument, BANKS, Bank, Boundary, CACHE_SIZE, Callee, DISTANCE, Flow, LONGEST_PATTERN, Pointer,
+    Access, Argument, BANKS, Bank, Boundary, CACHE_SIZE, Callee, DISTANCE, LONGEST_PATTERN, OpFlow, Pointer,
     Role, Storage, Term, Traits, packed,
 };
 pub use pattern::{
@@ -109,7 +109,7 @@ impl Prim {
         argument: i64,
         inputs: &[i64],
         outputs: &mut [i64],
-        machine: &mut dyn Machine,
+        machine: &mut dyn MeaningMachine,
     ) -> Result<(), Trap> {
         generated::apply(self.0, argument, inputs, outputs, machine)
     }

@@ -2,20 +2,20 @@
 
 use fastrand::Rng;
 use pathforth::ir::Op;
-use pathforth::table::{Machine, Trap};
+use pathforth::table::{MeaningMachine, Trap};
 use smallvec::{SmallVec, smallvec};
 
-pub type Items = SmallVec<[i64; 8]>;
+pub type Cells = SmallVec<[i64; 8]>;
 
 /// The items that `op` leaves in place of `inputs`, or `Trap::Unknown` if its spec does not say.
-pub fn outputs_of(op: Op, inputs: &[i64], machine: &mut dyn Machine) -> Result<Items, Trap> {
+pub fn outputs_of(op: Op, inputs: &[i64], machine: &mut dyn MeaningMachine) -> Result<Cells, Trap> {
     if let Some(sources) = op.prim.shuffle {
         return Ok(sources.iter().map(|&source| inputs[usize::from(source)]).collect());
     }
     if !op.prim.has_meaning {
         return Err(Trap::Unknown);
     }
-    let mut outputs: Items = smallvec![0; op.prim.outputs.iter().sum::<u8>().into()];
+    let mut outputs: Cells = smallvec![0; op.prim.outputs.iter().sum::<u8>().into()];
     op.prim.apply(op.argument, inputs, &mut outputs, machine).map(|()| outputs)
 }
 

@@ -41,11 +41,11 @@ impl Run {
 }
 
 /// A temporary working folder, removed when dropped.
-pub struct Folder(tempfile::TempDir);
+pub struct ScratchFolder(tempfile::TempDir);
 
-impl Folder {
-    pub fn new() -> Folder {
-        Folder(tempfile::tempdir().unwrap())
+impl ScratchFolder {
+    pub fn new() -> ScratchFolder {
+        ScratchFolder(tempfile::tempdir().unwrap())
     }
 
     pub fn path(&self) -> &Path {
@@ -53,7 +53,7 @@ impl Folder {
     }
 
     /// Adds a file, and any folders that its name needs.
-    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &Folder {
+    pub fn write(&self, name: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> &ScratchFolder {
         let path = self.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
@@ -61,7 +61,7 @@ impl Folder {
     }
 
     /// Adds a shared library, made from Rust source so that the tests need no C compiler.
-    pub fn build_library(&self, name: &str, source: &str) -> &Folder {
+    pub fn build_library(&self, name: &str, source: &str) -> &ScratchFolder {
         let mut compiler = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         compiler.args(["-", "--crate-type=cdylib", "--edition=2021", "--cap-lints=allow", "-Copt-level=1"]);
         finish(compiler.arg("-Cstrip=symbols").arg("-o").arg(self.path().join(name)), source).success();
@@ -82,7 +82,7 @@ impl Folder {
 
 /// Runs `pathforth` in an empty folder.
 pub fn run(arguments: &[impl AsRef<OsStr>], stdin: impl AsRef<[u8]>) -> Run {
-    Folder::new().run(arguments, stdin)
+    ScratchFolder::new().run(arguments, stdin)
 }
 
 /// Runs `pathforth -e CODE`.

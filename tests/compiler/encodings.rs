@@ -1,6 +1,6 @@
 //! No instruction of the table is longer than GNU `as` makes it. Rust's linker comes with that assembler.
 
-use crate::common::Folder;
+use crate::common::ScratchFolder;
 use pathforth::emit;
 use pathforth::ir::Op;
 use pathforth::table::packed::NONE;
@@ -49,7 +49,7 @@ fn no_instruction_is_longer_than_the_assemblers() {
         let complaint = format!(".error \"{text} is {code:02X?}\"");
         writeln!(source, "1: {text}\n.if . - 1b < {}\n{complaint}\n.endif", code.len()).unwrap();
     }
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("all.s", &source);
     let output =
         Command::new("as").args(["-o", "all.o", "all.s"]).current_dir(folder.path()).output().unwrap();

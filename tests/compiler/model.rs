@@ -1,8 +1,8 @@
 //! A small machine that runs straight operations by their meanings.
 
-use crate::meanings::{Items, one_nan, outputs_of};
+use crate::meanings::{Cells, one_nan, outputs_of};
 use pathforth::ir::Op;
-use pathforth::table::{Flow, Machine, Place, Prim, Trap};
+use pathforth::table::{MeaningMachine, OpFlow, Place, Prim, Trap};
 
 /// Enough that an offset into a frame can need more than one byte.
 pub const FRAME_CELLS: usize = 20;
@@ -28,7 +28,7 @@ pub enum Ending {
     Threw,
 }
 
-impl Machine for Model {
+impl MeaningMachine for Model {
     fn load(&mut self, address: i64, size: usize) -> Result<i64, Trap> {
         Ok(self.bytes(address, size)?.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte)))
     }
@@ -52,7 +52,7 @@ impl Machine for Model {
 impl Model {
     /// Calls, returns and words that move a stack pointer are beyond it; programs test those.
     pub fn knows(prim: Prim) -> bool {
-        let branches = matches!(prim.traits.flow, Flow::JumpIfZero | Flow::JumpIfNonzero);
+        let branches = matches!(prim.traits.flow, OpFlow::JumpIfZero | OpFlow::JumpIfNonzero);
         let special = matches!(prim.name, "pick" | "fpick" | "(label)" | "(branch)");
         prim.has_meaning || prim.shuffle.is_some() || branches || special
     }
@@ -83,19 +83,19 @@ impl Model {
     }
 
     fn step(&mut self, op: Op) -> Result<Ending, Trap> {
-        let mut inputs = Items::new();
+        let mut inputs = Cells::new();
         for (stack, count) in self.stacks.iter_mut().zip(op.prim.inputs) {
             inputs.extend(stack.drain(stack.len() - usize::from(count)..));
         }
         let branch = |taken: bool| Ok(if taken { Ending::Branched } else { Ending::Next });
         let outputs = match (op.prim.traits.flow, op.prim.name) {
-            (Flow::Jump, _) => return branch(true),
-            (Flow::JumpIfZero, _) => return branch(inputs[0] == 0),
-            (Flow::JumpIfNonzero, _) => return branch(inputs[0] != 0),
-            (_, "(label)") => Items::new(),
+            (OpFlow::Jump, _) => return branch(true),
+            (OpFlow::JumpIfZero, _) => return branch(inputs[0] == 0),
+            (OpFlow::JumpIfNonzero, _) => return branch(inputs[0] != 0),
+            (_, "(label)") => Cells::new(),
             (_, "pick" | "fpick") => {
                 let mut stack = self.stacks[usize::from(op.prim.uses_floats())].iter();
-                Items::from_slice(&[*stack.nth_back(inputs[0] as usize).ok_or(Trap::Unknown)?])
+                Cells::from_slice(&[*stack.nth_back(inputs[0] as usize).ok_or(Trap::Unknown)?])
             }
             _ => outputs_of(op, &inputs, self)?,
         };

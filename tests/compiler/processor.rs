@@ -34,7 +34,7 @@ struct Data {
     rust_stack: i64,
 }
 
-pub struct Processor {
+pub struct TestBench {
     /// The routine for each ending, then the entry, which runs on into the variant.
     code: &'static mut [u8],
     exits: [usize; 3],
@@ -48,9 +48,9 @@ extern "C" fn on_division_fault(_: i32, _: *mut libc::siginfo_t, context: *mut l
     unsafe { (*context).uc_mcontext.gregs[libc::REG_RIP as usize] = THREW.load(Ordering::Relaxed) as i64 }
 }
 
-impl Processor {
+impl TestBench {
     /// It takes over the process's SIGFPE and is never freed, so it belongs in a process of its own.
-    pub fn new() -> Processor {
+    pub fn new() -> TestBench {
         // SAFETY: the mapping is new and lasts for ever. The handler has the signature that SA_SIGINFO
         // asks for, and runs on the alternative stack that Rust gives each thread.
         let (code, data) = unsafe {
@@ -86,7 +86,7 @@ impl Processor {
         }
         code[..out.ops.len()].copy_from_slice(&out.ops);
         THREW.store(code.as_ptr() as usize + exits[2], Ordering::Relaxed);
-        Processor { code, exits, entry, variant: out.ops.len(), data }
+        TestBench { code, exits, entry, variant: out.ops.len(), data }
     }
 
     /// The address of the model's memory.

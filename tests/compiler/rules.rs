@@ -9,13 +9,13 @@ use pathforth::table::{Access, Prim, Rule, Term};
 const TRIALS: usize = 500;
 
 /// A rule's variables, and for each some bits that the optimiser cannot rule out though they are clear.
-struct Binding {
+struct RuleInputs {
     values: [i64; 6],
     doubtful: i64,
 }
 
-impl Binding {
-    fn random(rng: &mut Rng) -> Binding {
+impl RuleInputs {
+    fn random(rng: &mut Rng) -> RuleInputs {
         let mut values = [(); 6].map(|()| edgy_cell(rng));
         // Guards ask for narrow values, and for shifts that add up to a word's size.
         if rng.bool() {
@@ -25,12 +25,12 @@ impl Binding {
             values[1] = rng.i64(0..=64);
             values[2] = *pick(rng, &[32, 64]) - values[1];
         }
-        Binding { values, doubtful: if rng.bool() { 0 } else { edgy_cell(rng) } }
+        RuleInputs { values, doubtful: if rng.bool() { 0 } else { edgy_cell(rng) } }
     }
 }
 
 /// The stacks that a side of a rule leaves; after a fault they hold only its code.
-fn evaluate(terms: &[Term], Binding { values, doubtful }: &Binding) -> Model {
+fn evaluate(terms: &[Term], RuleInputs { values, doubtful }: &RuleInputs) -> Model {
     let ops = terms.iter().map(|term| match *term {
         Term::Primitive(number) => Op::new(Prim::from_number(number), 0),
         Term::Literal(value) => Op::new(Prim::LIT, value),
@@ -45,7 +45,7 @@ fn evaluate(terms: &[Term], Binding { values, doubtful }: &Binding) -> Model {
 
 fn check(rule: &Rule) -> Result<(), String> {
     let mut rng = Rng::with_seed(1);
-    let inputs = std::iter::repeat_with(|| Binding::random(&mut rng)).take(200 * TRIALS);
+    let inputs = std::iter::repeat_with(|| RuleInputs::random(&mut rng)).take(200 * TRIALS);
     let mut held = 0;
     for values in inputs.filter(|values| evaluate(rule.guard, values).stacks[0] != [0]).take(TRIALS) {
         let [from, to] = [rule.from, rule.to].map(|side| evaluate(side, &values).stacks);
@@ -71,7 +71,7 @@ fn no_result_has_bits_beyond_its_bound() {
     for prim in Prim::all() {
         for bound in prim.bounds() {
             for _ in 0..4 * TRIALS {
-                let mut binding = Binding::random(&mut rng);
+                let mut binding = RuleInputs::random(&mut rng);
                 if prim.traits.access != Access::None {
                     binding.values[0] = 0;
                 }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use pathforth::ir::{Body, Op};
 use pathforth::select::matching::Matches;
 use pathforth::select::{Limits, Selector};
-use pathforth::table::{Bank, Flow, Prim, State};
+use pathforth::table::{Bank, OpFlow, Prim, State};
 
 const CELL_WORDS: &str =
     "dup dup drop swap over rot + + - < = and @ ! cells 2dup 1+ >r r> r@ um* 2swap execute";
@@ -47,7 +47,7 @@ fn cheapest(ops: &[Op], matches: &Matches, weights: &[f32], states: &[State], at
     let mut costs = vec![[f32::INFINITY; 16]; ops.len() + 1];
     costs[0][usize::from(matches.limits().canonical().0)] = 0.0;
     for at in 0..ops.len() {
-        if at > 0 && matches!(ops[at - 1].prim.traits.flow, Flow::Jump | Flow::Leave) {
+        if at > 0 && matches!(ops[at - 1].prim.traits.flow, OpFlow::Jump | OpFlow::Leave) {
             costs[at] = [costs[at].into_iter().fold(f32::INFINITY, f32::min); 16];
         }
         let transitions = [Bank::Data, Bank::Float].map(|bank| matches.transitions(bank));

@@ -5,7 +5,7 @@ use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::native::{Compiled, Level, Settings};
 use pathforth::runtime::Sizes;
-use pathforth::table::{Flow, Prim};
+use pathforth::table::{OpFlow, Prim};
 use pathforth::target::{disassemble, pad};
 
 fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
@@ -35,7 +35,8 @@ fn check(Compiled { body, plan, code, address, .. }: &Compiled, name: &str) {
                 "`{name}` has {instructions:?}"
             );
         }
-        let goes_on = ops.last().is_none_or(|op| !matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave));
+        let goes_on =
+            ops.last().is_none_or(|op| !matches!(op.prim.traits.flow, OpFlow::Jump | OpFlow::Leave));
         (next_op, next_byte, state) = (step.covers().end, bytes.end, goes_on.then_some(step.after));
     }
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use crate::meanings::edgy_cell;
 use fastrand::Rng;
-use pathforth::table::{Access, Machine, Place, Prim, Trap};
+use pathforth::table::{Access, MeaningMachine, Place, Prim, Trap};
 use std::ops::Range;
 
 /// Memory that holds zeros everywhere, and notes where it is read and written.
@@ -12,7 +12,7 @@ struct Witness {
     cell: i64,
 }
 
-impl Machine for Witness {
+impl MeaningMachine for Witness {
     fn load(&mut self, address: i64, size: usize) -> Result<i64, Trap> {
         self.reached.push(address..address + size as i64);
         Ok(0)

@@ -5,7 +5,7 @@
 use crate::isolate::isolated;
 use crate::meanings::{edgy_cell, pick};
 use crate::model::{Ending, FRAME_CELLS, MEMORY_BYTES, Model};
-use crate::processor::Processor;
+use crate::processor::TestBench;
 use fastrand::Rng;
 use pathforth::ir::Op;
 use pathforth::select::Step;
@@ -156,7 +156,7 @@ fn any_step(rng: &mut Rng, variant: Variant, ops: &[Op]) -> Step {
 
 fn check(
     rng: &mut Rng,
-    processor: &mut Processor,
+    processor: &mut TestBench,
     background: &Model,
     variant: Variant,
 ) -> Result<(), String> {
@@ -212,7 +212,7 @@ fn difference(expected: &(Ending, Model), found: &(Ending, Model)) -> String {
 }
 
 fn check_all(variants: &[Variant]) -> Result<(), String> {
-    let (mut rng, mut processor) = (Rng::with_seed(1), Processor::new());
+    let (mut rng, mut processor) = (Rng::with_seed(1), TestBench::new());
     let mut cells = |count: usize| (0..count).map(|_| rng.i64(..) >> 1).collect::<Vec<_>>();
     let background = Model {
         stacks: [DEPTH, DEPTH, FRAME_CELLS].map(&mut cells),

@@ -3,12 +3,12 @@
 //! It uses the instance's own memory and its data and float stacks, so that built-in words and C
 //! functions can run as they are. Its return and locals stacks lie at the end of data space.
 
-use crate::meanings::{Items, outputs_of};
+use crate::meanings::{Cells, outputs_of};
 use pathforth::dictionary::Closure;
 use pathforth::interpreter::{Executable, System};
 use pathforth::ir::{Body, CATCH_FRAME_CELLS, Entry, Op, WordId};
 use pathforth::runtime::{Area, Stack, Throw};
-use pathforth::table::{Callee, Flow, Machine, Place, Pointer, Prim, Role, Storage, Trap};
+use pathforth::table::{Callee, MeaningMachine, OpFlow, Place, Pointer, Prim, Role, Storage, Trap};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -34,7 +34,7 @@ fn undefined<T>(why: &str) -> Result<T, Stop> {
     Err(Stop::Undefined(why.into()))
 }
 
-struct Code {
+struct EvaluatedWord {
     ops: Vec<Op>,
     labels: HashMap<i64, usize>,
 }
@@ -42,13 +42,13 @@ struct Code {
 /// Where to go on, and the locals pointer that the code there expects.
 #[derive(Clone)]
 struct Continuation {
-    code: Rc<Code>,
+    code: Rc<EvaluatedWord>,
     next: usize,
     locals: i64,
 }
 
 /// An open CATCH or TRY.
-struct Region {
+struct OpenCatch {
     landing: Continuation,
     returns: i64,
     depths: [i64; 2],
@@ -57,14 +57,14 @@ struct Region {
 
 pub struct Evaluator<'a> {
     forth: &'a mut System,
-    code: HashMap<WordId, Rc<Code>>,
+    code: HashMap<WordId, Rc<EvaluatedWord>>,
     at: Continuation,
     /// The addresses of the tops of the two stacks.
     returns: i64,
     locals: i64,
     /// A return address is `arbitrary` plus an index into these. The first ends the run.
     continuations: Vec<Continuation>,
-    regions: Vec<Region>,
+    regions: Vec<OpenCatch>,
     /// The least depths of the data and float stacks since the innermost region began.
     lowest: [i64; 2],
     /// Stands for every value that a program must not rely on. It differs between instances.
@@ -72,7 +72,7 @@ pub struct Evaluator<'a> {
     local: i64,
 }
 
-impl Machine for Evaluator<'_> {
+impl MeaningMachine for Evaluator<'_> {
     fn load(&mut self, address: i64, size: usize) -> Result<i64, Trap> {
         let bytes = self.forth.machine.memory.bytes(address, size as i64).map_err(|_| Trap::Unknown)?;
         Ok(bytes.iter().rfold(0, |value, &byte| value << 8 | i64::from(byte)))
@@ -97,7 +97,7 @@ impl Machine for Evaluator<'_> {
 impl<'a> Evaluator<'a> {
     pub fn new(forth: &'a mut System) -> Evaluator<'a> {
         let end = forth.machine.memory.area(Area::Data).end as i64 - 4096;
-        let nowhere = Rc::new(Code { ops: Vec::new(), labels: HashMap::new() });
+        let nowhere = Rc::new(EvaluatedWord { ops: Vec::new(), labels: HashMap::new() });
         Evaluator {
             arbitrary: (forth.task.data().bottom() as i64).wrapping_mul(0x5851_F42D_4C95_7F2D),
             forth,
@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a> {
             let ops = Body::plain(&ops).ops;
             let labels = ops.iter().enumerate().filter(|(_, op)| op.prim == Prim::LABEL);
             let labels = labels.map(|(index, op)| (op.argument, index)).collect();
-            self.code.insert(word, Rc::new(Code { ops, labels }));
+            self.code.insert(word, Rc::new(EvaluatedWord { ops, labels }));
         }
         self.push(2, self.arbitrary.wrapping_add(self.continuations.len() as i64))?;
         self.continuations.push(Continuation { locals: self.locals, ..self.at.clone() });
@@ -200,7 +200,7 @@ impl<'a> Evaluator<'a> {
 
     fn open_region(&mut self, label: i64) -> Result<(), Stop> {
         let (code, depths) = (self.at.code.clone(), [0, 1].map(|bank| self.stack(bank).depth()));
-        self.regions.push(Region {
+        self.regions.push(OpenCatch {
             landing: Continuation { next: code.labels[&label], code, locals: self.locals },
             returns: self.returns,
             depths,
@@ -209,7 +209,7 @@ impl<'a> Evaluator<'a> {
         (0..CATCH_FRAME_CELLS).try_for_each(|_| self.push(2, self.arbitrary))
     }
 
-    fn close_region(&mut self) -> Result<Region, Stop> {
+    fn close_region(&mut self) -> Result<OpenCatch, Stop> {
         let Some(region) = self.regions.pop() else { return undefined("no region is open") };
         self.lowest = [0, 1].map(|bank| region.outer_lowest[bank].min(self.lowest[bank]));
         Ok(region)
@@ -218,7 +218,7 @@ impl<'a> Evaluator<'a> {
     /// The items that the region has taken come back undefined.
     fn unwind(&mut self, code: i64) -> Result<(), Stop> {
         let lowest = self.lowest;
-        let Region { landing, returns, depths, .. } = self.close_region()?;
+        let OpenCatch { landing, returns, depths, .. } = self.close_region()?;
         for bank in 0..2 {
             let stack = self.stack(bank);
             stack.set_pointer(stack.bottom() - 8 * lowest[bank] as usize);
@@ -259,9 +259,9 @@ impl<'a> Evaluator<'a> {
                 self.stack(pointer as usize).set_pointer(address as usize);
                 self.note_depths();
             }
-            (_, Flow::Jump) => self.at.next = self.at.code.labels[&argument],
-            (_, flow @ (Flow::JumpIfZero | Flow::JumpIfNonzero)) => {
-                if (self.pop(0)? == 0) == (flow == Flow::JumpIfZero) {
+            (_, OpFlow::Jump) => self.at.next = self.at.code.labels[&argument],
+            (_, flow @ (OpFlow::JumpIfZero | OpFlow::JumpIfNonzero)) => {
+                if (self.pop(0)? == 0) == (flow == OpFlow::JumpIfZero) {
                     self.at.next = self.at.code.labels[&argument];
                 }
             }
@@ -283,7 +283,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn apply(&mut self, op: Op) -> Result<(), Stop> {
-        let mut inputs = Items::new();
+        let mut inputs = Cells::new();
         for stack in (0..3).rev() {
             for _ in 0..op.prim.inputs[stack] {
                 inputs.push(self.pop(stack)?);

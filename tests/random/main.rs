@@ -14,7 +14,7 @@ mod program;
 
 use evaluator::{Evaluator, Stop};
 use isolate::isolated;
-use modes::Mode;
+use modes::TrialMode;
 use pathforth::interpreter::System;
 use pathforth::ir::WordId;
 use pathforth::native::{Level, Settings};
@@ -29,7 +29,7 @@ const MOST_FAILURES: usize = 5;
 
 /// All that a program leaves behind.
 #[derive(PartialEq, Debug)]
-struct Outcome {
+struct Aftermath {
     thrown: i64,
     cells: Vec<i64>,
     floats: Vec<i64>,
@@ -60,7 +60,7 @@ struct Loaded {
 }
 
 impl Loaded {
-    fn new(program: &str, Mode { settings, map_low }: Mode) -> Result<Loaded, String> {
+    fn new(program: &str, TrialMode { settings, map_low }: TrialMode) -> Result<Loaded, String> {
         let sizes = Sizes { data_space: Some(1 << 20), map_low, ..Sizes::default() };
         let (mut forth, output) =
             (System::new(sizes, settings, pathforth::words::WORD_SETS).unwrap(), Output::default());
@@ -76,7 +76,7 @@ impl Loaded {
         }
     }
 
-    fn outcome(&mut self, thrown: i64) -> Outcome {
+    fn outcome(&mut self, thrown: i64) -> Aftermath {
         self.forth.flush_output().unwrap();
         let (machine, [cells, floats, end]) = (&self.forth.machine, self.bounds);
         let items = |stack: &Stack| -> Vec<i64> {
@@ -86,7 +86,7 @@ impl Loaded {
             let cell = machine.memory.fetch(address).unwrap();
             if address < floats { cell } else { meanings::one_nan(cell) }
         });
-        Outcome {
+        Aftermath {
             thrown,
             cells: items(self.forth.data()),
             floats: items(self.forth.floats()).into_iter().map(meanings::one_nan).collect(),
@@ -95,7 +95,7 @@ impl Loaded {
         }
     }
 
-    fn evaluate(&mut self) -> Result<Outcome, String> {
+    fn evaluate(&mut self) -> Result<Aftermath, String> {
         match Evaluator::new(&mut self.forth).run(self.main) {
             Ok(thrown) | Err(Stop::Throw(thrown)) => Ok(self.outcome(thrown)),
             Err(Stop::Undefined(why)) => Err(why),
@@ -106,19 +106,19 @@ impl Loaded {
 fn for_evaluator(program: &str) -> Result<Loaded, String> {
     Loaded::new(
         program,
-        Mode { settings: Settings { level: Level::Plain, ..Settings::default() }, map_low: false },
+        TrialMode { settings: Settings { level: Level::Plain, ..Settings::default() }, map_low: false },
     )
 }
 
 /// The program's outcome, if that is the same at other addresses and with other undefined cells.
-fn promised_outcome(program: &str) -> Result<Outcome, String> {
+fn promised_outcome(program: &str) -> Result<Aftermath, String> {
     let mut first = for_evaluator(program)?;
     let outcome = first.evaluate()?;
     let same = for_evaluator(program)?.evaluate()? == outcome;
     if same { Ok(outcome) } else { Err("it depends on an address or an undefined cell".into()) }
 }
 
-fn compare(program: &str, mode: Mode, expected: &Outcome) -> Result<(), String> {
+fn compare(program: &str, mode: TrialMode, expected: &Aftermath) -> Result<(), String> {
     let mut loaded = Loaded::new(program, mode)?;
     let thrown = loaded.forth.execute(loaded.main).err().map_or(0, |throw| throw.code);
     let actual = loaded.outcome(thrown);

@@ -9,7 +9,7 @@ use pathforth::table::{Prim, Trie};
 use std::fmt;
 
 #[derive(Clone, Copy)]
-pub struct Mode {
+pub struct TrialMode {
     pub settings: Settings,
     pub map_low: bool,
 }
@@ -35,26 +35,26 @@ fn any_limits(rng: &mut Rng) -> Limits {
 }
 
 /// Half the time as users get it, and otherwise with any limits, passes and placement.
-fn any_mode(rng: &mut Rng, level: Level) -> Mode {
+fn any_mode(rng: &mut Rng, level: Level) -> TrialMode {
     let mut settings =
         Settings { level, heat: *pick(rng, &[1, 1, 2, 2, 3, 4, 5, 9, 17]), ..Settings::default() };
     if rng.bool() {
-        return Mode { settings, map_low: true };
+        return TrialMode { settings, map_low: true };
     }
     settings.limits = any_limits(rng);
     let rarity = *pick(rng, &[2, 6, 100]);
     settings.passes =
         Pass::ALL.iter().copied().filter(|_| rng.u8(..rarity) == 0).fold(settings.passes, Passes::without);
-    Mode { settings, map_low: rng.bool() }
+    TrialMode { settings, map_low: rng.bool() }
 }
 
-pub fn for_seed(seed: u64) -> [Mode; 3] {
+pub fn for_seed(seed: u64) -> [TrialMode; 3] {
     let mut rng = Rng::with_seed(!seed);
     [Level::Plain, Level::Eager, Level::Tiered].map(|level| any_mode(&mut rng, level))
 }
 
 /// The nearest command line, for whoever looks into a failure.
-impl fmt::Display for Mode {
+impl fmt::Display for TrialMode {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Settings { level, heat, passes, limits } = self.settings;
         write!(formatter, "-O{} --heat {heat} --max-cached {}", level as u8, limits.max_cached)?;

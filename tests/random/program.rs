@@ -3,39 +3,39 @@
 use std::fmt;
 
 #[derive(Clone, PartialEq)]
-pub enum Piece {
+pub enum Fragment {
     Text(String),
-    Group(Vec<Piece>),
+    Group(Vec<Fragment>),
 }
 
-impl fmt::Display for Piece {
+impl fmt::Display for Fragment {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Piece::Text(text) if text.ends_with('\n') => formatter.write_str(text),
-            Piece::Text(text) => write!(formatter, "{text} "),
-            Piece::Group(pieces) => pieces.iter().try_for_each(|piece| piece.fmt(formatter)),
+            Fragment::Text(text) if text.ends_with('\n') => formatter.write_str(text),
+            Fragment::Text(text) => write!(formatter, "{text} "),
+            Fragment::Group(pieces) => pieces.iter().try_for_each(|piece| piece.fmt(formatter)),
         }
     }
 }
 
-impl Piece {
-    fn children(&self) -> &[Piece] {
-        if let Piece::Group(pieces) = self { pieces } else { &[] }
+impl Fragment {
+    fn children(&self) -> &[Fragment] {
+        if let Fragment::Group(pieces) = self { pieces } else { &[] }
     }
 
-    fn at(&mut self, path: &[usize]) -> &mut Piece {
+    fn at(&mut self, path: &[usize]) -> &mut Fragment {
         match (self, path) {
-            (Piece::Group(pieces), [index, rest @ ..]) => pieces[*index].at(rest),
+            (Fragment::Group(pieces), [index, rest @ ..]) => pieces[*index].at(rest),
             (piece, _) => piece,
         }
     }
 
     /// Cuts away whatever it can while `fails` holds. Most cuts give no valid program; `fails` must know.
-    pub fn shrink(&mut self, fails: &mut impl FnMut(&Piece) -> bool) {
+    pub fn shrink(&mut self, fails: &mut impl FnMut(&Fragment) -> bool) {
         while self.shrink_below(&mut Vec::new(), fails) {}
     }
 
-    fn shrink_below(&mut self, path: &mut Vec<usize>, fails: &mut impl FnMut(&Piece) -> bool) -> bool {
+    fn shrink_below(&mut self, path: &mut Vec<usize>, fails: &mut impl FnMut(&Fragment) -> bool) -> bool {
         let mut shrunk = false;
         for index in (0..self.at(path).children().len()).rev() {
             while let Some(smaller) = self.cuts(path, index).find(|smaller| fails(smaller)) {
@@ -51,22 +51,22 @@ impl Piece {
     }
 
     /// The program with some children of the group at `path`, from `index` on, replaced by less.
-    fn cuts(&mut self, path: &[usize], index: usize) -> impl Iterator<Item = Piece> + use<> {
+    fn cuts(&mut self, path: &[usize], index: usize) -> impl Iterator<Item = Fragment> + use<> {
         let siblings = self.at(path).children().to_vec();
         let rest = siblings.len().saturating_sub(index);
         let mut cuts: Vec<_> =
             (1..=rest).filter(|&count| count <= 3 || count == rest).map(|count| (count, None)).collect();
         if let Some(piece) = siblings.get(index).filter(|piece| piece.to_string().len() > 8) {
             let fillers =
-                ["0", "1", "drop", "2drop", "0 0", "1e", "fdrop"].map(|text| Piece::Text(text.into()));
-            let inner = piece.children().iter().filter(|inner| matches!(inner, Piece::Group(_))).cloned();
+                ["0", "1", "drop", "2drop", "0 0", "1e", "fdrop"].map(|text| Fragment::Text(text.into()));
+            let inner = piece.children().iter().filter(|inner| matches!(inner, Fragment::Group(_))).cloned();
             cuts.extend(fillers.into_iter().chain(inner).map(|replacement| (1, Some(replacement))));
         }
         let (whole, path) = (self.clone(), path.to_vec());
         cuts.into_iter().map(move |(count, replacement)| {
             let (mut whole, mut siblings) = (whole.clone(), siblings.clone());
             siblings.splice(index..index + count, replacement);
-            *whole.at(&path) = Piece::Group(siblings);
+            *whole.at(&path) = Fragment::Group(siblings);
             whole
         })
     }

@@ -1,10 +1,10 @@
 //! `pathforth check`.
 
-use super::common::{Folder, project_path};
+use super::common::{ScratchFolder, project_path};
 use super::{assert_golden, run_here};
 
 fn check(source: impl AsRef<[u8]>) -> super::Run {
-    Folder::new().write("a.fs", source).run(&["check", "a.fs"], "")
+    ScratchFolder::new().write("a.fs", source).run(&["check", "a.fs"], "")
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `pathforth explain`, and its page in a real browser.
 
-use super::common::{self, Folder, project_path};
+use super::common::{self, ScratchFolder, project_path};
 use super::{assert_golden, masked, run_here};
 use serde_json::Value;
 use std::fs;
@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 fn explain(arguments: &[&str], output: &str) -> String {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let path = folder.path().join(output);
     run_here(&[&["explain"], arguments, &["-o", path.to_str().unwrap()]].concat()).success();
     fs::read_to_string(path).unwrap()
@@ -16,7 +16,7 @@ fn explain(arguments: &[&str], output: &str) -> String {
 
 /// What probe.js finds when Chromium shows the page on a word.
 fn in_browser(source: &str, word: &str, dark: bool) -> Value {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.fs", source).run(&["explain", "a.fs", word, "-o", "a.html"], "").success();
     let [page, probe] = [folder.path().join("a.html"), project_path("tests/views/probe.js")]
         .map(|path| fs::read_to_string(path).unwrap());
@@ -93,7 +93,7 @@ fn mistakes_are_named() {
     let report = |word: &str, output: &str| run_here(&["explain", "small.fs", word, "-o", output]).failure();
     assert!(report("clamb", "/dev/null").contains("did you mean `clamp`?"));
     assert!(report("clamp", "/dev/null/a.html").contains("cannot write `/dev/null/a.html`"));
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.fs", format!(": huge {} ;", "dup ".repeat(10_001)));
     assert!(
         folder
@@ -105,7 +105,7 @@ fn mistakes_are_named() {
 
 #[test]
 fn the_source_is_never_overwritten() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let report = folder.write("a.fs", ": a ;").run(&["explain", "a.fs", "a", "-o", "./a.fs"], "").failure();
     assert!(report.contains("is a source file"), "{report}");
     assert_eq!(fs::read_to_string(folder.path().join("a.fs")).unwrap(), ": a ;");

@@ -1,6 +1,6 @@
 //! SEE, LOCATE, XSEE and the table.
 
-use super::common::{self, Folder, evaluate};
+use super::common::{self, ScratchFolder, evaluate};
 use super::{assert_golden, masked, run_here};
 use serde_json::Value;
 
@@ -49,7 +49,7 @@ fn xt_see_and_name_see_are_see() {
 
 #[test]
 fn locate_shows_the_source() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("a.fs", "1 drop\r\n\\ Makes a table.\r\n: table\r\n\tcreate\r\n  does> + ;\r\ntable t\r\n");
     let shown = folder.run(&["a.fs", "-e", "locate table locate t locate dup"], "").success();
     assert_golden("locate.txt", &masked(&shown));
@@ -101,5 +101,5 @@ fn table_as_json_holds_every_variant() {
 
 #[test]
 fn a_file_named_like_a_command_runs_by_its_path() {
-    assert_eq!(Folder::new().write("table", "1 2 + .").run(&["./table"], "").success(), "3 ");
+    assert_eq!(ScratchFolder::new().write("table", "1 2 + .").run(&["./table"], "").success(), "3 ");
 }

@@ -7,12 +7,12 @@ mod explain;
 mod listings;
 mod reports;
 
-use common::{Folder, Run};
+use common::{Run, ScratchFolder};
 
 /// Runs `pathforth` among the files of this folder, so that messages name them briefly.
 fn run_here(arguments: &[&str]) -> Run {
     common::finish(
-        Folder::new().command().current_dir(common::project_path("tests/views")).args(arguments),
+        ScratchFolder::new().command().current_dir(common::project_path("tests/views")).args(arguments),
         "",
     )
 }

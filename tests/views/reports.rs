@@ -1,6 +1,6 @@
 //! `--profile`, `--stats` and `--perf-map`, and the walk-through of docs/tuning.md.
 
-use super::common::{self, Folder, project_path};
+use super::common::{self, ScratchFolder, project_path};
 use super::{assert_golden, run_here};
 use std::fs;
 use std::process::Command;
@@ -78,7 +78,7 @@ fn stats_count_words_and_time_stages() {
 
 #[test]
 fn the_map_for_perf_gives_each_word_its_code() {
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     let mut command = folder.command();
     command.args(["-O0", "--perf-map", "-e", ": square dup * ; see-code square bye"]);
     let child = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
@@ -99,7 +99,7 @@ fn the_map_for_perf_gives_each_word_its_code() {
 #[test]
 fn the_tuning_page_works() {
     let page = fs::read_to_string(project_path("docs/tuning.md")).unwrap();
-    let folder = Folder::new();
+    let folder = ScratchFolder::new();
     folder.write("examples/digits.fs", fs::read(project_path("examples/digits.fs")).unwrap());
     fs::create_dir_all(folder.path().join("target/debug")).unwrap();
     fs::create_dir(folder.path().join("primitives")).unwrap();

@@ -6,7 +6,7 @@ use crate::mistake::{Mistake, unless};
 use crate::model::{Name, Spec, SpecEntry};
 use crate::processor::Syntax;
 use crate::sequence;
-use crate::table::{Access, Argument, BANKS, Bank, Boundary, Flow, LONGEST_PATTERN, RETURN_STACK, Term};
+use crate::table::{Access, Argument, BANKS, Bank, Boundary, LONGEST_PATTERN, OpFlow, RETURN_STACK, Term};
 
 /// The most items that an entry takes from one stack, or leaves there.
 const MOST_ITEMS: usize = 32;
@@ -53,7 +53,7 @@ fn check_word(spec: &Spec, word: &SpecEntry, form_hint: &str) -> Result<(), Mist
         Some(meaning) => check_meaning(word, meaning),
         None => {
             let beyond_meanings =
-                traits.flow != Flow::Next || traits.boundary != Boundary::Anywhere || traits.internal;
+                traits.flow != OpFlow::Next || traits.boundary != Boundary::Anywhere || traits.internal;
             let help = "add `means { output = expression }`";
             name.require(beyond_meanings || word.shuffle().is_some(), "{} has no meaning", help)
         }
@@ -151,7 +151,7 @@ fn check_superinstruction(spec: &Spec, entry: &SpecEntry) -> Result<(), Mistake>
     for (index, &term) in terms.iter().enumerate() {
         let Term::Primitive(number) = term else { continue };
         let traits = spec.words[usize::from(number)].traits;
-        let ends_stretch = traits.flow != Flow::Next || traits.argument == Argument::Label;
+        let ends_stretch = traits.flow != OpFlow::Next || traits.argument == Argument::Label;
         let help = "only the last word can be a branch or a label";
         name.require(!ends_stretch || index + 1 == terms.len(), "{} reaches past a branch", help)?;
         if traits.argument != Argument::None {

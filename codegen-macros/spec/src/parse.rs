@@ -6,7 +6,7 @@ use crate::mistake::{Mistake, SpecPlace, unless};
 use crate::model::{AddressMode, FUSION_ROLES, Name, RuleSpec, Spec, SpecEntry};
 use crate::processor::{Processor, Syntax};
 use crate::reader::{Reader, accept, error_with_help, keyword, unexpected};
-use crate::table::{Access, Argument, Boundary, Callee, Flow, Pointer, Role, Storage, Traits};
+use crate::table::{Access, Argument, Boundary, Callee, OpFlow, Pointer, Role, Storage, Traits};
 use crate::target::PROCESSORS;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -222,11 +222,11 @@ impl Reader {
             "sets_pointer" => traits.role = Role::SetsPointer(keyword(input, &POINTERS)?),
             "flow" => {
                 let choices = [
-                    ("jump", Flow::Jump),
-                    ("jump_if_zero", Flow::JumpIfZero),
-                    ("jump_if_nonzero", Flow::JumpIfNonzero),
-                    ("may_jump", Flow::MayJump),
-                    ("leave", Flow::Leave),
+                    ("jump", OpFlow::Jump),
+                    ("jump_if_zero", OpFlow::JumpIfZero),
+                    ("jump_if_nonzero", OpFlow::JumpIfNonzero),
+                    ("may_jump", OpFlow::MayJump),
+                    ("leave", OpFlow::Leave),
                 ];
                 traits.flow = keyword(input, &choices)?;
             }

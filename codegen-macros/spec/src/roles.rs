@@ -2,25 +2,25 @@
 
 use crate::mistake::{Mistake, unless};
 use crate::model::{FUSION_ROLES, FusionRole, Name, Spec, SpecEntry};
-use crate::table::{Access, Argument, BANKS, Bank, Flow, RETURN_STACK};
+use crate::table::{Access, Argument, BANKS, Bank, OpFlow, RETURN_STACK};
 
 /// The number of the primitive that plays each role, for cells and for floats.
 pub struct Cast(Vec<(FusionRole, Bank, u16)>);
 
 /// What the generator takes for granted when it puts an operand in a primitive's place.
 #[derive(Default, PartialEq)]
-struct Outline {
+struct RoleOutline {
     inputs: [usize; 3],
     outputs: [usize; 3],
     shuffle: Option<Vec<u8>>,
     argument: Argument,
     access: Access,
-    flow: Flow,
+    flow: OpFlow,
 }
 
-impl Outline {
-    fn of(entry: &SpecEntry) -> Outline {
-        Outline {
+impl RoleOutline {
+    fn of(entry: &SpecEntry) -> RoleOutline {
+        RoleOutline {
             inputs: entry.inputs.each_ref().map(Vec::len),
             outputs: entry.outputs.each_ref().map(Vec::len),
             shuffle: entry.shuffle(),
@@ -31,8 +31,8 @@ impl Outline {
     }
 
     /// What a role asks for, and the same in words.
-    fn needed_for(role: FusionRole, bank: Bank) -> (Outline, &'static str) {
-        let mut outline = Outline::default();
+    fn needed_for(role: FusionRole, bank: Bank) -> (RoleOutline, &'static str) {
+        let mut outline = RoleOutline::default();
         let home = if bank == Bank::Data { Argument::Home } else { Argument::FloatHome };
         let (taken, left, wording) = match role {
             FusionRole::Literal | FusionRole::SlotFetch => {
@@ -71,7 +71,7 @@ impl Outline {
             FusionRole::BranchIfZero | FusionRole::BranchIfNonzero => {
                 outline.argument = Argument::Label;
                 outline.flow =
-                    if role == FusionRole::BranchIfZero { Flow::JumpIfZero } else { Flow::JumpIfNonzero };
+                    if role == FusionRole::BranchIfZero { OpFlow::JumpIfZero } else { OpFlow::JumpIfNonzero };
                 (1, 0, "pops one cell, has a `label` argument, and has the `flow` of that name")
             }
         };
@@ -130,8 +130,8 @@ impl Cast {
     ) -> Result<(), Mistake> {
         let has_floats = !entry.inputs[Bank::Float].is_empty() || !entry.outputs[Bank::Float].is_empty();
         let bank = if has_floats && exists_for(role, Bank::Float) { Bank::Float } else { Bank::Data };
-        let (needed, wording) = Outline::needed_for(role, bank);
-        if Outline::of(entry) != needed {
+        let (needed, wording) = RoleOutline::needed_for(role, bank);
+        if RoleOutline::of(entry) != needed {
             let message = format!("`{}` cannot be fused as `{}`", entry.name.text, keyword.text);
             return Err(keyword.place.mistake(message, format!("such a primitive {wording}")));
         }

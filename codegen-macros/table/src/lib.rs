@@ -85,7 +85,7 @@ pub enum Argument {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Flow {
+pub enum OpFlow {
     #[default]
     Next,
     Jump,
@@ -174,7 +174,7 @@ pub struct Traits {
     pub commutative: bool,
     pub traps: bool,
     pub argument: Argument,
-    pub flow: Flow,
+    pub flow: OpFlow,
     pub access: Access,
     pub boundary: Boundary,
     pub role: Role,

@@ -3,8 +3,8 @@
 //! The notation is not fixed: `d` may be a double or the item after `c`, and a bar may part whole
 //! results or two names for one item. So a comment has several readings, and code needs to fit one.
 
-use super::Outcome;
-use super::state::Value;
+use super::WordOutcome;
+use super::state::KnownValue;
 use crate::inspect::source::{self, names};
 use crate::interpreter::System;
 use crate::ir::{Position, WordId};
@@ -13,8 +13,8 @@ use std::ops::Range;
 const LONGEST_COMMENT: usize = 2000;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Item {
-    Cell(Value),
+enum CommentItem {
+    Cell(KnownValue),
     /// Two cells, unless it is just the name after `c`.
     Double,
     /// Parsed text that lacks its quotes, unless it is a cell.
@@ -44,37 +44,37 @@ fn without_prose(text: &str) -> String {
     words[..words.array_windows().position(starts_sentence).map_or(words.len(), |dash| dash + 1)].join(" ")
 }
 
-fn item(name: &str) -> Option<Item> {
+fn item(name: &str) -> Option<CommentItem> {
     let stem = stem(name);
     let is_wrapped =
         |open: char, close: char| name.len() > 2 && name.starts_with(open) && name.ends_with(close);
     let is_double = |stem: &str| matches!(stem, "d" | "ud" | "xd" | "+d" | "du");
     Some(match name {
-        "|" | "or" => Item::Bar,
-        "0" | "false" | "nil" | "ff" => Item::Cell(Value::Number(0)),
-        "true" | "-1" | "1" => Item::Cell(Value::NonZero),
-        "name" | "ccc" | "word" | "text" => Item::Name,
+        "|" | "or" => CommentItem::Bar,
+        "0" | "false" | "nil" | "ff" => CommentItem::Cell(KnownValue::Number(0)),
+        "true" | "-1" | "1" => CommentItem::Cell(KnownValue::NonZero),
+        "name" | "ccc" | "word" | "text" => CommentItem::Name,
         _ if name.starts_with('"') || name.ends_with('"') || is_wrapped('\'', '\'') => return None,
-        _ if is_wrapped('<', '>') => Item::Name,
+        _ if is_wrapped('<', '>') => CommentItem::Name,
         _ if name.contains("..")
             || name.ends_with("-sys")
             || name.contains('…')
             || name.contains('[') && !name.contains("[]") && !name.ends_with(']') =>
         {
-            Item::Many
+            CommentItem::Many
         }
-        _ if name == "?" || name == "???" || name == "*" || is_wrapped('[', ']') => Item::Many,
+        _ if name == "?" || name == "???" || name == "*" || is_wrapped('[', ']') => CommentItem::Many,
         _ if name
             .split_once('*')
             .is_some_and(|(count, kind)| count.len() == 1 && matches!(kind, "x" | "r")) =>
         {
-            Item::Many
+            CommentItem::Many
         }
         _ if is_double(stem) || name.split_once(['-', '_', '.']).is_some_and(|(kind, _)| is_double(kind)) => {
-            Item::Double
+            CommentItem::Double
         }
-        _ if stem == "r" => Item::Real,
-        _ => Item::Cell(Value::ANY),
+        _ if stem == "r" => CommentItem::Real,
+        _ => CommentItem::Cell(KnownValue::ANY),
     })
 }
 
@@ -97,26 +97,26 @@ impl Reading {
         })
     }
 
-    fn width(self, items: &[Item]) -> i32 {
-        let width = |item: &Item| match item {
-            Item::Double if self.doubles => 2,
-            Item::Name if self.parsed_names => 0,
-            Item::Bar => -1,
+    fn width(self, items: &[CommentItem]) -> i32 {
+        let width = |item: &CommentItem| match item {
+            CommentItem::Double if self.doubles => 2,
+            CommentItem::Name if self.parsed_names => 0,
+            CommentItem::Bar => -1,
             _ => 1,
         };
         items.iter().map(width).sum()
     }
 
     /// How many items each alternative has.
-    fn counts(self, items: &[Item]) -> Vec<i32> {
-        items.split(|item| self.whole && *item == Item::Bar).map(|items| self.width(items)).collect()
+    fn counts(self, items: &[CommentItem]) -> Vec<i32> {
+        items.split(|item| self.whole && *item == CommentItem::Bar).map(|items| self.width(items)).collect()
     }
 }
 
 pub struct Comment {
     pub span: Range<Position>,
     /// The inputs and outputs of the data stack and the float stack, where it speaks of them.
-    stacks: [Option<[Vec<Item>; 2]>; 2],
+    stacks: [Option<[Vec<CommentItem>; 2]>; 2],
     /// It speaks of the return stack or of compiling.
     has_other_parts: bool,
     /// The names of the inputs and of the outputs, without digits or primes at their ends.
@@ -195,7 +195,7 @@ impl Comment {
                 self.has_other_parts = true;
                 continue;
             }
-            let mut stacks: [Option<[Vec<Item>; 2]>; 2] = [None, None];
+            let mut stacks: [Option<[Vec<CommentItem>; 2]>; 2] = [None, None];
             let first = usize::from(part[0] == "f:" && !part[dash..].contains(&"f:"));
             stacks[first].get_or_insert_default();
             for (side, words) in [&part[..dash], &part[dash + 1..]].into_iter().enumerate() {
@@ -213,7 +213,7 @@ impl Comment {
                             || side == 1 && word.starts_with('"')
                             || word.len() > 2 && word.contains('|') && words.contains(&"|") =>
                         {
-                            stacks[stack].get_or_insert_default()[side].push(Item::Many)
+                            stacks[stack].get_or_insert_default()[side].push(CommentItem::Many)
                         }
                         _ => stacks[stack].get_or_insert_default()[side].extend(items(word)),
                     }
@@ -223,13 +223,13 @@ impl Comment {
         }
     }
 
-    fn items(&self) -> impl Iterator<Item = Item> {
+    fn items(&self) -> impl Iterator<Item = CommentItem> {
         self.stacks.iter().flatten().flatten().flatten().copied()
     }
 
     /// Whether it gives numbers of items that code can be held to.
     pub fn is_countable(&self) -> bool {
-        !self.has_other_parts && self.items().all(|item| item != Item::Many)
+        !self.has_other_parts && self.items().all(|item| item != CommentItem::Many)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -237,7 +237,7 @@ impl Comment {
     }
 
     /// The names that would make an outcome fit if they stood for several cells.
-    pub fn names_too_narrow(&self, outcome: &Outcome) -> impl Iterator<Item = &str> {
+    pub fn names_too_narrow(&self, outcome: &WordOutcome) -> impl Iterator<Item = &str> {
         let stated = self.shapes(0, Reading::USUAL)[0];
         let excess = [outcome.inputs[0] - stated[0], outcome.inputs[0] + outcome.change[0] - stated[1]];
         self.names().filter(move |&name| {
@@ -247,7 +247,7 @@ impl Comment {
     }
 
     pub fn has_alternatives(&self) -> bool {
-        self.items().any(|item| item == Item::Bar)
+        self.items().any(|item| item == CommentItem::Bar)
     }
 
     /// Each pair of numbers of inputs and outputs of a stack.
@@ -257,7 +257,7 @@ impl Comment {
         inputs.iter().flat_map(|&taken| outputs.iter().map(move |&left| [taken, left])).collect()
     }
 
-    fn fits(&self, outcome: &Outcome, reading: Reading, unnamed_inputs: i32) -> bool {
+    fn fits(&self, outcome: &WordOutcome, reading: Reading, unnamed_inputs: i32) -> bool {
         let allows = |stack: usize, inputs: i32, change: i32| {
             let unnamed = if stack == 0 { unnamed_inputs } else { 0 };
             self.shapes(stack, reading)
@@ -276,7 +276,7 @@ impl Comment {
 
     /// Which outcomes fit, in the reading that most of them fit. The comment on a DOES> part may
     /// leave out the address that the part starts with.
-    pub fn admits(&self, outcomes: &[Outcome], is_does_part: bool) -> Vec<bool> {
+    pub fn admits(&self, outcomes: &[WordOutcome], is_does_part: bool) -> Vec<bool> {
         let is_alphabet = self.names().any(|name| name == "c") && self.names().any(|name| name == "d");
         let readings = Reading::all()
             .filter(|reading| reading.doubles || is_alphabet)
@@ -288,30 +288,30 @@ impl Comment {
     }
 
     /// What a word with this comment does, if there is no doubt about that.
-    pub fn outcomes(&self) -> Option<Vec<Outcome>> {
-        let is_doubtful = |item: &Item| matches!(item, Item::Name | Item::Real);
+    pub fn outcomes(&self) -> Option<Vec<WordOutcome>> {
+        let is_doubtful = |item: &CommentItem| matches!(item, CommentItem::Name | CommentItem::Real);
         let [inputs, outputs] = self.stacks[0].clone().unwrap_or_default();
         let [[floats_taken, floats_left]] = self.shapes(1, Reading::USUAL)[..] else { return None };
         if !self.is_countable()
-            || inputs.contains(&Item::Bar)
+            || inputs.contains(&CommentItem::Bar)
             || inputs.iter().chain(&outputs).any(is_doubtful)
         {
             return None;
         }
         let taken = Reading::USUAL.width(&inputs);
-        let outcome = |items: &[Item]| Outcome {
+        let outcome = |items: &[CommentItem]| WordOutcome {
             inputs: [taken, floats_taken],
             change: [Reading::USUAL.width(items) - taken, floats_left - floats_taken],
-            top: if let Some(&Item::Cell(value)) = items.last() { value } else { Value::ANY },
+            top: if let Some(&CommentItem::Cell(value)) = items.last() { value } else { KnownValue::ANY },
             doubtful: false,
             position: self.span.start,
         };
-        Some(outputs.split(|item| *item == Item::Bar).map(outcome).collect())
+        Some(outputs.split(|item| *item == CommentItem::Bar).map(outcome).collect())
     }
 }
 
 /// Bars need no spaces around them.
-fn items(word: &str) -> impl Iterator<Item = Item> {
+fn items(word: &str) -> impl Iterator<Item = CommentItem> {
     let is_one_name = word.len() == 1 || word.contains('"') || word.starts_with('|') && word.ends_with('|');
     let parts = word.split_inclusive(move |c| c == '|' && !is_one_name);
     let parts = parts.flat_map(move |part| match part.strip_suffix('|').filter(|_| !is_one_name) {

@@ -15,7 +15,7 @@ use crate::table::Prim;
 pub use comment::Comment;
 use foldhash::HashMap;
 use paths::Paths;
-use state::Value;
+use state::KnownValue;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::rc::Rc;
@@ -28,47 +28,47 @@ const WIDEST_EFFECT: i32 = 256;
 
 /// One way in which a word returns.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Outcome {
+pub struct WordOutcome {
     /// Of the data and float stacks.
     pub inputs: [i32; 2],
     pub change: [i32; 2],
-    top: Value,
+    top: KnownValue,
     /// It may rest on a result that the program knows a callee will not give.
     doubtful: bool,
     pub position: Position,
 }
 
-impl Outcome {
-    fn add_to(mut self, outcomes: &mut Vec<Outcome>) {
-        self.top = self.top.either(self.top).unwrap_or(Value::ANY);
+impl WordOutcome {
+    fn add_to(mut self, outcomes: &mut Vec<WordOutcome>) {
+        self.top = self.top.either(self.top).unwrap_or(KnownValue::ANY);
         let Some(old) = outcomes.iter_mut().find(|old| old.change == self.change) else {
             return outcomes.push(self);
         };
         old.inputs = [0, 1].map(|stack| old.inputs[stack].max(self.inputs[stack]));
         old.doubtful &= self.doubtful;
-        old.top = old.top.either(self.top).unwrap_or(Value::ANY);
+        old.top = old.top.either(self.top).unwrap_or(KnownValue::ANY);
     }
 }
 
 /// The outcomes, if a caller can tell them apart by the top item, as in `0 | addr u`.
-fn told_apart(outcomes: &[Outcome]) -> Option<Vec<Outcome>> {
+fn told_apart(outcomes: &[WordOutcome]) -> Option<Vec<WordOutcome>> {
     let mut merged = Vec::new();
     outcomes.iter().for_each(|outcome| outcome.add_to(&mut merged));
     if let [a, b] = &mut merged[..] {
-        let (zero, other) = if a.top == Value::Number(0) { (a, b) } else { (b, a) };
-        if zero.top != Value::Number(0) || other.top == zero.top {
+        let (zero, other) = if a.top == KnownValue::Number(0) { (a, b) } else { (b, a) };
+        if zero.top != KnownValue::Number(0) || other.top == zero.top {
             return None;
         }
-        other.top = if other.top == Value::ANY { Value::NonZero } else { other.top };
+        other.top = if other.top == KnownValue::ANY { KnownValue::NonZero } else { other.top };
     }
-    let is_narrow = |outcome: &Outcome| {
+    let is_narrow = |outcome: &WordOutcome| {
         outcome.inputs.iter().chain(&outcome.change).all(|count| count.abs() < WIDEST_EFFECT)
     };
     (merged.len() <= 2 && merged.iter().all(is_narrow)).then_some(merged)
 }
 
 /// In the notation of a stack comment.
-pub fn describe(outcomes: &[Outcome]) -> String {
+pub fn describe(outcomes: &[WordOutcome]) -> String {
     let part = |stack: usize, item: &str| {
         let inputs = outcomes.iter().map(|outcome| outcome.inputs[stack]).max().unwrap_or(0);
         let mut sides: Vec<String> = Vec::new();
@@ -76,7 +76,7 @@ pub fn describe(outcomes: &[Outcome]) -> String {
             let mut items = vec![item; (inputs + outcome.change[stack]) as usize];
             if let Some(top) = items
                 .last_mut()
-                .filter(|_| stack == 0 && outcomes.len() > 1 && outcome.top == Value::Number(0))
+                .filter(|_| stack == 0 && outcomes.len() > 1 && outcome.top == KnownValue::Number(0))
             {
                 *top = "0";
             }
@@ -95,11 +95,11 @@ pub fn describe(outcomes: &[Outcome]) -> String {
 
 /// What a call does.
 #[derive(Clone)]
-enum Callee<'a> {
+enum CallEffect<'a> {
     Unknown,
     /// It works on its caller's part of the return stack.
     Irregular,
-    Known(Vec<Outcome>),
+    Known(Vec<WordOutcome>),
     Code(Cow<'a, [Op]>),
     Catch,
 }
@@ -130,7 +130,7 @@ impl Finding {
     }
 
     /// Of the paths that could be followed.
-    pub fn outcomes(&self) -> &[Outcome] {
+    pub fn outcomes(&self) -> &[WordOutcome] {
         &self.paths.outcomes
     }
 
@@ -145,7 +145,7 @@ pub struct Effects<'a> {
     forth: &'a System,
     findings: HashMap<WordId, Rc<Finding>>,
     /// What is assumed of the words being worked on, and whether that was used.
-    open: Vec<(WordId, Callee<'a>, bool)>,
+    open: Vec<(WordId, CallEffect<'a>, bool)>,
     /// The words that CREATE made, by their data.
     owners: HashMap<i64, WordId>,
 }
@@ -167,16 +167,17 @@ impl<'a> Effects<'a> {
         }
         let ops = self.forth.dictionary.body(word).filter(|_| self.open.len() < DEEPEST_CHAIN)?;
         // A word that recurses is first taken never to return, then to do what that showed.
-        let mut assumed = Callee::Known(Vec::new());
+        let mut assumed = CallEffect::Known(Vec::new());
         let paths = (0..).find_map(|round| {
             self.open.push((word, assumed.clone(), false));
             let paths = paths::follow(self, &ops);
             let recurses = self.open.pop().is_some_and(|(.., used)| used);
             let shown = told_apart(&paths.outcomes).filter(|_| !paths.incomplete);
             let changes =
-                |outcomes: &[Outcome]| outcomes.iter().map(|outcome| outcome.change).collect::<Vec<_>>();
-            let holds = matches!(&assumed, Callee::Known(old) if changes(old) == changes(&paths.outcomes));
-            assumed = shown.filter(|_| round == 0).map_or_else(|| self.stated(word), Callee::Known);
+                |outcomes: &[WordOutcome]| outcomes.iter().map(|outcome| outcome.change).collect::<Vec<_>>();
+            let holds =
+                matches!(&assumed, CallEffect::Known(old) if changes(old) == changes(&paths.outcomes));
+            assumed = shown.filter(|_| round == 0).map_or_else(|| self.stated(word), CallEffect::Known);
             (!recurses || holds && !paths.incomplete || round == 2).then_some(paths)
         })?;
         let comment = Comment::of(self.forth, word).filter(|_| !self.forth.dictionary[word].immediate);
@@ -189,12 +190,12 @@ impl<'a> Effects<'a> {
     }
 
     /// What a word's comment says. That of a DOES> part or an immediate word may speak of other code.
-    fn stated(&self, word: WordId) -> Callee<'a> {
+    fn stated(&self, word: WordId) -> CallEffect<'a> {
         let entry = &self.forth.dictionary[word];
         let is_plain = !entry.immediate && !entry.name.is_empty();
         let outcomes =
             Comment::of(self.forth, word).filter(|_| is_plain).and_then(|comment| comment.outcomes());
-        outcomes.as_deref().and_then(told_apart).map_or(Callee::Unknown, Callee::Known)
+        outcomes.as_deref().and_then(told_apart).map_or(CallEffect::Unknown, CallEffect::Known)
     }
 
     /// Empty for a word of the program.
@@ -202,52 +203,52 @@ impl<'a> Effects<'a> {
         if self.forth.builtins.includes(word) { &self.forth.dictionary[word].name } else { &[] }
     }
 
-    fn word_of(&self, xt: Value) -> Option<WordId> {
-        let Value::Number(xt) = xt else { return None };
+    fn word_of(&self, xt: KnownValue) -> Option<WordId> {
+        let KnownValue::Number(xt) = xt else { return None };
         self.forth.dictionary.word_at(xt).map(|word| self.forth.dictionary.resolve(word))
     }
 
-    fn owner_of(&self, data: Value) -> Option<WordId> {
-        let Value::Number(address) = data else { return None };
+    fn owner_of(&self, data: KnownValue) -> Option<WordId> {
+        let KnownValue::Number(address) = data else { return None };
         self.owners.get(&address).copied()
     }
 
     /// A deferred word does what its comment says, or else what its present target does.
-    fn deferred(&mut self, data: Value) -> Callee<'a> {
-        let (Some(word), Value::Number(address)) = (self.owner_of(data), data) else {
-            return Callee::Unknown;
+    fn deferred(&mut self, data: KnownValue) -> CallEffect<'a> {
+        let (Some(word), KnownValue::Number(address)) = (self.owner_of(data), data) else {
+            return CallEffect::Unknown;
         };
         if Comment::of(self.forth, word).is_some() {
             return self.stated(word);
         }
         let target =
-            self.forth.machine.memory.fetch(address).ok().and_then(|xt| self.word_of(Value::Number(xt)));
-        match target.map(|target| self.callee(target, Value::ANY, false)) {
-            Some(Callee::Known(outcomes)) if !outcomes.is_empty() => Callee::Known(outcomes),
-            _ => Callee::Unknown,
+            self.forth.machine.memory.fetch(address).ok().and_then(|xt| self.word_of(KnownValue::Number(xt)));
+        match target.map(|target| self.callee(target, KnownValue::ANY, false)) {
+            Some(CallEffect::Known(outcomes)) if !outcomes.is_empty() => CallEffect::Known(outcomes),
+            _ => CallEffect::Unknown,
         }
     }
 
     /// What a call of `word` does when `top` is the top item.
-    fn callee(&mut self, word: WordId, top: Value, may_follow: bool) -> Callee<'a> {
-        let Some(entry) = self.forth.dictionary.get(word) else { return Callee::Unknown };
+    fn callee(&mut self, word: WordId, top: KnownValue, may_follow: bool) -> CallEffect<'a> {
+        let Some(entry) = self.forth.dictionary.get(word) else { return CallEffect::Unknown };
         if let Some(index) = self.open.iter().position(|(open, ..)| *open == word) {
             self.open[index].2 = true;
             return if index + 1 == self.open.len() { self.open[index].1.clone() } else { self.stated(word) };
         }
         let is_built_in = self.forth.builtins.includes(word);
         match (&entry.meaning, self.built_in_name(word)) {
-            (_, b"catch") => return Callee::Catch,
+            (_, b"catch") => return CallEffect::Catch,
             (_, b"bye" | b"(bye)" | b"quit" | b"(unset)" | b"n/a") => {
-                return Callee::Known(Vec::new());
+                return CallEffect::Known(Vec::new());
             }
             (Meaning::Host(_, Some(effect)), _) => {
                 let change =
                     [0, 1].map(|stack| i32::from(effect.outputs[stack]) - i32::from(effect.inputs[stack]));
-                return Callee::Known(vec![Outcome {
+                return CallEffect::Known(vec![WordOutcome {
                     inputs: effect.inputs.map(i32::from),
                     change,
-                    top: Value::ANY,
+                    top: KnownValue::ANY,
                     doubtful: false,
                     position: entry.position,
                 }]);
@@ -258,10 +259,10 @@ impl<'a> Effects<'a> {
         let Some(finding) = self.of(word) else { return self.stated(word) };
         // A word that is at fault, or that looks at the depth, may not do what its comment says.
         if (finding.is_fault() || finding.paths.measures) && !is_built_in {
-            return Callee::Unknown;
+            return CallEffect::Unknown;
         }
         if finding.paths.irregular && !is_built_in {
-            return Callee::Irregular;
+            return CallEffect::Irregular;
         }
         let is_simple = |op: &Op| {
             op.prim != Prim::LOCALS
@@ -271,8 +272,8 @@ impl<'a> Effects<'a> {
             |ops: &Cow<[Op]>| may_follow && ops.len() <= LONGEST_FOLLOWED && ops.iter().all(is_simple);
         let inferred = told_apart(finding.outcomes()).filter(|_| finding.is_complete());
         match (inferred, self.forth.dictionary.body(word).filter(is_short)) {
-            (Some(_), Some(ops)) => Callee::Code(ops),
-            (Some(outcomes), None) => Callee::Known(outcomes),
+            (Some(_), Some(ops)) => CallEffect::Code(ops),
+            (Some(outcomes), None) => CallEffect::Known(outcomes),
             // The child of a defining word may have a comment of its own.
             _ => {
                 match self.owner_of(top).filter(|&child| self.forth.dictionary.call(child).1 == Some(word)) {
@@ -284,8 +285,8 @@ impl<'a> Effects<'a> {
     }
 }
 
-fn with_data_address(mut callee: Callee) -> Callee {
-    if let Callee::Known(outcomes) = &mut callee {
+fn with_data_address(mut callee: CallEffect) -> CallEffect {
+    if let CallEffect::Known(outcomes) = &mut callee {
         outcomes.iter_mut().for_each(|outcome| {
             (outcome.inputs[0], outcome.change[0]) = (outcome.inputs[0] + 1, outcome.change[0] - 1)
         });
@@ -305,7 +306,7 @@ fn judge(paths: &Paths, comment: Option<&Comment>, is_does_part: bool) -> Verdic
     };
     let (fitting, strays): (Vec<_>, Vec<_>) = outcomes.iter().zip(fits).partition(|(_, fits)| *fits);
     // One IF or loop that leaves items and a later one that takes them may well count the same thing.
-    let is_between = |middle: &Outcome| {
+    let is_between = |middle: &WordOutcome| {
         let sides = [Ordering::Less, Ordering::Greater];
         sides.iter().all(|&side| strays.iter().any(|(stray, _)| stray.change.cmp(&middle.change) == side))
     };

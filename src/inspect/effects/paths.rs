@@ -3,10 +3,10 @@
 //! Paths that meet with the same depths become one. Others stay apart, each with its own flags, so
 //! that a result such as `x true | false` goes the right way at the IF that tests it.
 
-use super::state::{Place, State, Value};
-use super::{Callee, Effects, Outcome};
+use super::state::{ItemPlace, KnownValue, StackState};
+use super::{CallEffect, Effects, WordOutcome};
 use crate::ir::{Entry, Op, Position, WordId, loops};
-use crate::table::{Flow, Prim};
+use crate::table::{OpFlow, Prim};
 
 /// A loop that has moved a stack by more than this will go on doing so.
 const WIDEST_DRIFT: i32 = 12;
@@ -18,7 +18,7 @@ const DEEPEST_CALL: usize = 6;
 #[derive(Default)]
 pub struct Paths {
     /// One for each depth at which it returns.
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<WordOutcome>,
     /// Some path came to a word whose effect is not known.
     pub incomplete: bool,
     /// It uses the return stack beyond its own part.
@@ -32,9 +32,9 @@ pub struct Paths {
 }
 
 /// A state, with the depths at which it entered each loop that it has met.
-type Path = (State, Vec<(usize, [i32; 2])>);
+type CheckedPath = (StackState, Vec<(usize, [i32; 2])>);
 
-struct Walk<'a, 'b> {
+struct PathWalk<'a, 'b> {
     effects: &'a mut Effects<'b>,
     paths: Paths,
     effort: usize,
@@ -44,10 +44,10 @@ struct Walk<'a, 'b> {
 pub fn follow(effects: &mut Effects, ops: &[Op]) -> Paths {
     let tracks_locals = ops.iter().all(|op| !matches!(op.prim, Prim::LP_FETCH | Prim::LOCAL_ADDRESS));
     let effort = EFFORT * ops.len().min(500) + 16 * ops.len();
-    let mut walk = Walk { effects, paths: Paths::default(), effort, tracks_locals };
-    for (state, position) in walk.run(ops, State::default(), 0) {
+    let mut walk = PathWalk { effects, paths: Paths::default(), effort, tracks_locals };
+    for (state, position) in walk.run(ops, StackState::default(), 0) {
         walk.paths.irregular |= !state.returns.is_empty();
-        let outcome = Outcome {
+        let outcome = WordOutcome {
             inputs: state.lowest.map(|lowest| -lowest),
             change: state.depth,
             top: state.top(),
@@ -59,9 +59,9 @@ pub fn follow(effects: &mut Effects, ops: &[Op]) -> Paths {
     walk.paths
 }
 
-impl Walk<'_, '_> {
+impl PathWalk<'_, '_> {
     /// The states at the exits of `ops`, which are those of a callee if `level` is not zero.
-    fn run(&mut self, stored: &[Op], entry: State, level: usize) -> Vec<(State, Position)> {
+    fn run(&mut self, stored: &[Op], entry: StackState, level: usize) -> Vec<(StackState, Position)> {
         let (mut ops, mut labels) = (Vec::new(), Vec::new());
         stored.iter().for_each(|&op| {
             if op.prim == Prim::PERFORM { ops.push(op) } else { op.spell_out(|op| ops.push(op)) }
@@ -69,13 +69,15 @@ impl Walk<'_, '_> {
         loops::find(&ops, 0, &mut labels);
         let mut ways_in = vec![0; labels.len()];
         for (index, op) in ops.iter().enumerate() {
-            let falls_in = index == 0 || !matches!(ops[index - 1].prim.traits.flow, Flow::Jump | Flow::Leave);
+            let falls_in =
+                index == 0 || !matches!(ops[index - 1].prim.traits.flow, OpFlow::Jump | OpFlow::Leave);
             op.label()
                 .into_iter()
                 .for_each(|label| ways_in[label] += usize::from(op.prim != Prim::LABEL || falls_in));
         }
-        let mut seen: Vec<Vec<State>> = vec![Vec::new(); labels.len()];
-        let (mut exits, mut pending): (_, Vec<(usize, Path)>) = (Vec::new(), vec![(0, (entry, Vec::new()))]);
+        let mut seen: Vec<Vec<StackState>> = vec![Vec::new(); labels.len()];
+        let (mut exits, mut pending): (_, Vec<(usize, CheckedPath)>) =
+            (Vec::new(), vec![(0, (entry, Vec::new()))]);
         while let Some((index, (mut state, mut entered))) = pending.pop() {
             if self.effort == 0 {
                 self.paths.incomplete = true;
@@ -85,11 +87,12 @@ impl Walk<'_, '_> {
             let op = ops[index];
             if let Some(label) = op.target() {
                 let target = labels[label].at.unwrap_or_default() as usize;
-                let flag = if op.prim.traits.flow == Flow::Jump { Value::NonZero } else { state.pop() };
-                if op.prim.traits.flow != Flow::Jump && flag.is_true().is_some() {
+                let flag =
+                    if op.prim.traits.flow == OpFlow::Jump { KnownValue::NonZero } else { state.pop() };
+                if op.prim.traits.flow != OpFlow::Jump && flag.is_true().is_some() {
                     state.untested = state.untested.saturating_sub(1);
                 }
-                let jumps_if = op.prim.traits.flow != Flow::JumpIfZero;
+                let jumps_if = op.prim.traits.flow != OpFlow::JumpIfZero;
                 let onward =
                     state.assuming(flag, !jumps_if).map(|state| (index + 1, (state, entered.clone())));
                 if let Some(mut state) = state.assuming(flag, jumps_if) {
@@ -111,7 +114,7 @@ impl Walk<'_, '_> {
                     {
                         for value in (0..=mask).filter(|value| value & !mask == 0) {
                             let mut state = state.clone();
-                            state.replace(1, 1, Value::Number(value));
+                            state.replace(1, 1, KnownValue::Number(value));
                             pending.push((index + 1, (state, entered.clone())));
                         }
                     }
@@ -145,7 +148,7 @@ impl Walk<'_, '_> {
         exits
     }
 
-    fn limit_drift(&mut self, state: &mut State, first: [i32; 2], position: Position) {
+    fn limit_drift(&mut self, state: &mut StackState, first: [i32; 2], position: Position) {
         let drifts = [0, 1].map(|stack| state.depth[stack] - first[stack]);
         if let Some(drift) = drifts.into_iter().find(|drift| drift.abs() > WIDEST_DRIFT) {
             self.paths.drifts[usize::from(drift < 0)].get_or_insert(position);
@@ -154,17 +157,17 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn step(&mut self, op: Op, mut state: State, level: usize) -> Vec<State> {
+    fn step(&mut self, op: Op, mut state: StackState, level: usize) -> Vec<StackState> {
         self.paths.measures |= matches!(op.prim.name, "sp@" | "fp@");
         match op.prim {
-            Prim::LIT => state.push(Value::Number(op.argument)),
+            Prim::LIT => state.push(KnownValue::Number(op.argument)),
             Prim::LOCAL_FETCH if self.tracks_locals => {
-                let value = state.fetch(Place::Local(op.argument));
+                let value = state.fetch(ItemPlace::Local(op.argument));
                 state.push(value);
             }
             Prim::LOCAL_STORE => {
                 let value = state.pop();
-                state.store(Place::Local(op.argument), Some(value));
+                state.store(ItemPlace::Local(op.argument), Some(value));
             }
             Prim::THROW => {
                 state.pop();
@@ -177,22 +180,24 @@ impl Walk<'_, '_> {
                 let callee = self.effects.deferred(state.pop());
                 return self.enter(callee, state, level);
             }
-            Prim::RP_STORE => return self.enter(Callee::Irregular, state, level),
-            prim if matches!(prim.name, "sp!" | "fp!") => return self.enter(Callee::Unknown, state, level),
-            prim if state.apply(prim).is_none() => return self.enter(Callee::Irregular, state, level),
+            Prim::RP_STORE => return self.enter(CallEffect::Irregular, state, level),
+            prim if matches!(prim.name, "sp!" | "fp!") => {
+                return self.enter(CallEffect::Unknown, state, level);
+            }
+            prim if state.apply(prim).is_none() => return self.enter(CallEffect::Irregular, state, level),
             _ => {}
         }
         vec![state]
     }
 
-    fn execute(&mut self, mut state: State, level: usize) -> Vec<State> {
+    fn execute(&mut self, mut state: StackState, level: usize) -> Vec<StackState> {
         match self.effects.word_of(state.pop()).filter(|_| level < DEEPEST_CALL) {
             Some(word) => self.call(word, state, level + 1),
-            None => self.enter(Callee::Unknown, state, level),
+            None => self.enter(CallEffect::Unknown, state, level),
         }
     }
 
-    fn call(&mut self, word: WordId, state: State, level: usize) -> Vec<State> {
+    fn call(&mut self, word: WordId, state: StackState, level: usize) -> Vec<StackState> {
         self.paths.measures |= matches!(self.effects.built_in_name(word), b"depth" | b"fdepth");
         let callee = self.effects.callee(word, state.top(), level < DEEPEST_CALL);
         let mut states = self.enter(callee, state, level);
@@ -202,22 +207,22 @@ impl Walk<'_, '_> {
         states
     }
 
-    fn enter(&mut self, callee: Callee, state: State, level: usize) -> Vec<State> {
+    fn enter(&mut self, callee: CallEffect, state: StackState, level: usize) -> Vec<StackState> {
         match callee {
-            Callee::Unknown => self.paths.incomplete = true,
-            Callee::Irregular => self.paths.irregular = true,
-            Callee::Code(ops) => {
+            CallEffect::Unknown => self.paths.incomplete = true,
+            CallEffect::Irregular => self.paths.irregular = true,
+            CallEffect::Code(ops) => {
                 return self.run(&ops, state, level + 1).into_iter().map(|(state, _)| state).collect();
             }
             // After a THROW the items are undefined, and programs differ in what they do about them.
-            Callee::Catch => {
+            CallEffect::Catch => {
                 let mut states = self.execute(state, level);
                 self.paths.incomplete |= states.is_empty();
-                states.iter_mut().for_each(|state| state.push(Value::Number(0)));
+                states.iter_mut().for_each(|state| state.push(KnownValue::Number(0)));
                 return states;
             }
-            Callee::Known(outcomes) => {
-                let after = |&Outcome { inputs, change, top, .. }: &Outcome| {
+            CallEffect::Known(outcomes) => {
+                let after = |&WordOutcome { inputs, change, top, .. }: &WordOutcome| {
                     let mut state = state.clone();
                     state.replace(inputs[0], inputs[0] + change[0], top);
                     state.shift(1, inputs[1], inputs[1] + change[1]);
@@ -231,7 +236,7 @@ impl Walk<'_, '_> {
 }
 
 /// Notes a state at a label. Gives the one to go on with, unless it adds nothing.
-fn meet(seen: &mut Vec<State>, state: &State) -> Option<State> {
+fn meet(seen: &mut Vec<StackState>, state: &StackState) -> Option<StackState> {
     match seen.iter_mut().find(|old| old.depth == state.depth && old.returns.len() == state.returns.len()) {
         Some(old) => {
             let joined = old.join(state);

@@ -3,7 +3,7 @@
 use crate::table::Prim;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Value {
+pub enum KnownValue {
     Number(i64),
     NonZero,
     /// Values with the same test are zero together, or, if just one is inverted, never together.
@@ -13,72 +13,72 @@ pub enum Value {
     },
 }
 
-impl Value {
+impl KnownValue {
     /// Stands for an open value outside any state.
-    pub const ANY: Value = Value::Open { test: 0, inverted: false };
+    pub const ANY: KnownValue = KnownValue::Open { test: 0, inverted: false };
 
     pub fn is_true(self) -> Option<bool> {
         match self {
-            Value::Number(number) => Some(number != 0),
-            Value::NonZero => Some(true),
-            Value::Open { .. } => None,
+            KnownValue::Number(number) => Some(number != 0),
+            KnownValue::NonZero => Some(true),
+            KnownValue::Open { .. } => None,
         }
     }
 
     /// The flag that is true if this is not zero, or if inverted, if it is.
-    fn flag(self, invert: bool) -> Value {
+    fn flag(self, invert: bool) -> KnownValue {
         match self {
-            Value::Open { test, inverted } => Value::Open { test, inverted: inverted != invert },
-            _ => Value::Number(-i64::from(self.is_true() != Some(invert))),
+            KnownValue::Open { test, inverted } => KnownValue::Open { test, inverted: inverted != invert },
+            _ => KnownValue::Number(-i64::from(self.is_true() != Some(invert))),
         }
     }
 
     /// All that can be said of a value that is one of the two, if anything.
-    pub fn either(self, other: Value) -> Option<Value> {
+    pub fn either(self, other: KnownValue) -> Option<KnownValue> {
         match (self.is_true()?, other.is_true()?) {
             _ if self == other => Some(self),
-            (true, true) => Some(Value::NonZero),
+            (true, true) => Some(KnownValue::NonZero),
             _ => None,
         }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Place {
+pub enum ItemPlace {
     Local(i64),
     Memory(i64),
 }
 
 #[derive(Clone, Default, PartialEq)]
-pub struct State {
+pub struct StackState {
     /// Of the data and float stacks, relative to the entry.
     pub depth: [i32; 2],
     pub lowest: [i32; 2],
     /// The top items of the data stack, as far as they are known.
-    items: Vec<Value>,
-    pub returns: Vec<Value>,
-    places: Vec<(Place, Value)>,
+    items: Vec<KnownValue>,
+    pub returns: Vec<KnownValue>,
+    places: Vec<(ItemPlace, KnownValue)>,
     tests: u32,
     /// Calls that could have returned in another way, whose flags no branch has tested since.
     pub untested: u32,
 }
 
-impl State {
-    pub fn fresh(&mut self) -> Value {
+impl StackState {
+    pub fn fresh(&mut self) -> KnownValue {
         self.tests += 1;
-        Value::Open { test: self.tests, inverted: false }
+        KnownValue::Open { test: self.tests, inverted: false }
     }
 
-    pub fn top(&self) -> Value {
-        self.items.last().copied().unwrap_or(Value::ANY)
+    pub fn top(&self) -> KnownValue {
+        self.items.last().copied().unwrap_or(KnownValue::ANY)
     }
 
-    pub fn push(&mut self, value: Value) {
+    pub fn push(&mut self, value: KnownValue) {
         self.depth[0] += 1;
         self.items.push(value);
     }
 
-    pub fn pop(&mut self) -> Value {
+    pub fn pop(&mut self) -> KnownValue {
         self.shift(0, 1, 0);
         self.items.pop().unwrap_or_else(|| self.fresh())
     }
@@ -90,7 +90,7 @@ impl State {
     }
 
     /// Replaces items by ones of which nothing is known, except perhaps of the top one.
-    pub fn replace(&mut self, taken: i32, left: i32, top: Value) {
+    pub fn replace(&mut self, taken: i32, left: i32, top: KnownValue) {
         self.shift(0, taken, left);
         self.items.truncate(self.items.len().saturating_sub(taken as usize));
         for rest in (0..left).rev() {
@@ -99,7 +99,7 @@ impl State {
         }
     }
 
-    pub fn fetch(&mut self, place: Place) -> Value {
+    pub fn fetch(&mut self, place: ItemPlace) -> KnownValue {
         let known = self.places.iter().find(|known| known.0 == place).map(|known| known.1);
         known.unwrap_or_else(|| {
             let value = self.fresh();
@@ -108,24 +108,30 @@ impl State {
         })
     }
 
-    pub fn store(&mut self, place: Place, value: Option<Value>) {
+    pub fn store(&mut self, place: ItemPlace, value: Option<KnownValue>) {
         self.places.retain(|known| known.0 != place);
         self.places.extend(value.map(|value| (place, value)));
     }
 
-    fn values(&mut self) -> impl Iterator<Item = &mut Value> {
+    fn values(&mut self) -> impl Iterator<Item = &mut KnownValue> {
         self.items.iter_mut().chain(&mut self.returns).chain(self.places.iter_mut().map(|known| &mut known.1))
     }
 
     /// The state on the side of a branch where `flag` has this truth, if it can.
-    pub fn assuming(&self, flag: Value, truth: bool) -> Option<State> {
+    pub fn assuming(&self, flag: KnownValue, truth: bool) -> Option<StackState> {
         let mut state = (flag.is_true() != Some(!truth)).then(|| self.clone())?;
         for value in state.values() {
-            if let (Value::Open { test, inverted }, Value::Open { test: own, inverted: own_inverted }) =
-                (flag, *value)
+            if let (
+                KnownValue::Open { test, inverted },
+                KnownValue::Open { test: own, inverted: own_inverted },
+            ) = (flag, *value)
                 && test == own
             {
-                *value = if truth == (inverted == own_inverted) { Value::NonZero } else { Value::Number(0) };
+                *value = if truth == (inverted == own_inverted) {
+                    KnownValue::NonZero
+                } else {
+                    KnownValue::Number(0)
+                };
             }
         }
         Some(state)
@@ -138,9 +144,9 @@ impl State {
 
     /// What holds in both of two states with the same depths. Tests are numbered in order, so that
     /// equal knowledge gives equal states.
-    pub fn join(&self, other: &State) -> State {
-        let mut pairs: Vec<[Value; 2]> = Vec::new();
-        let mut join = |(&own, &other): (&Value, &Value)| {
+    pub fn join(&self, other: &StackState) -> StackState {
+        let mut pairs: Vec<[KnownValue; 2]> = Vec::new();
+        let mut join = |(&own, &other): (&KnownValue, &KnownValue)| {
             own.either(other).unwrap_or_else(|| {
                 let same = pairs.iter().position(|&pair| pair == [own, other]).map(|index| (index, false));
                 let opposite = || {
@@ -153,7 +159,7 @@ impl State {
                     pairs.push([own, other]);
                     (pairs.len() - 1, false)
                 });
-                Value::Open { test: index as u32 + 1, inverted }
+                KnownValue::Open { test: index as u32 + 1, inverted }
             })
         };
         let mut items: Vec<_> =
@@ -165,7 +171,7 @@ impl State {
         });
         let places = in_both.collect();
         let lowest = [0, 1].map(|stack| self.lowest[stack].min(other.lowest[stack]));
-        State {
+        StackState {
             depth: self.depth,
             lowest,
             items,
@@ -180,7 +186,7 @@ impl State {
     pub fn apply(&mut self, prim: Prim) -> Option<()> {
         let (taken, left) = (prim.inputs.map(usize::from), prim.outputs.map(usize::from));
         self.shift(1, taken[1] as i32, left[1] as i32);
-        let mut inputs: Vec<Value> = (0..taken[0]).map(|_| self.pop()).collect();
+        let mut inputs: Vec<KnownValue> = (0..taken[0]).map(|_| self.pop()).collect();
         inputs.reverse();
         inputs.extend(self.returns.drain(self.returns.len().checked_sub(taken[2])?..));
         let outputs = self
@@ -191,7 +197,7 @@ impl State {
         Some(())
     }
 
-    fn results(&mut self, prim: Prim, inputs: &[Value]) -> Option<Vec<Value>> {
+    fn results(&mut self, prim: Prim, inputs: &[KnownValue]) -> Option<Vec<KnownValue>> {
         if prim.uses_floats() {
             return None;
         }
@@ -199,25 +205,29 @@ impl State {
             return Some(shuffle.iter().map(|&input| inputs[usize::from(input)]).collect());
         }
         match (prim, inputs) {
-            (_, [Value::Number(0), _] | [_, Value::Number(0)]) if prim.name == "and" => {
-                return Some(vec![Value::Number(0)]);
+            (_, [KnownValue::Number(0), _] | [_, KnownValue::Number(0)]) if prim.name == "and" => {
+                return Some(vec![KnownValue::Number(0)]);
             }
-            (Prim::FETCH, &[Value::Number(address)]) => {
-                return Some(vec![self.fetch(Place::Memory(address))]);
+            (Prim::FETCH, &[KnownValue::Number(address)]) => {
+                return Some(vec![self.fetch(ItemPlace::Memory(address))]);
             }
-            (Prim::STORE | Prim::ADD_STORE, &[_, Value::Number(address)]) => {
-                self.store(Place::Memory(address), None)
+            (Prim::STORE | Prim::ADD_STORE, &[_, KnownValue::Number(address)]) => {
+                self.store(ItemPlace::Memory(address), None)
             }
-            (Prim::EQUAL | Prim::NOT_EQUAL, &[value, Value::Number(0)] | &[Value::Number(0), value]) => {
+            (
+                Prim::EQUAL | Prim::NOT_EQUAL,
+                &[value, KnownValue::Number(0)] | &[KnownValue::Number(0), value],
+            ) => {
                 return Some(vec![value.flag(prim == Prim::EQUAL)]);
             }
             _ => {}
         }
-        let number = |value: &Value| if let Value::Number(number) = *value { Some(number) } else { None };
+        let number =
+            |value: &KnownValue| if let KnownValue::Number(number) = *value { Some(number) } else { None };
         let numbers: Vec<i64> = inputs.iter().map(number).collect::<Option<_>>()?;
         let mut outputs = vec![0; prim.outputs[0].into()];
         let is_folded =
             crate::optimise::graph::is_computation(prim) && prim.fold(&numbers, &mut outputs).is_ok();
-        is_folded.then(|| outputs.into_iter().map(Value::Number).collect())
+        is_folded.then(|| outputs.into_iter().map(KnownValue::Number).collect())
     }
 }

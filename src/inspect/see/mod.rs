@@ -8,7 +8,7 @@ use super::{glossary, source};
 use crate::dictionary::{Closure, Meaning};
 use crate::interpreter::System;
 use crate::ir::WordId;
-use structure::{Layout, Token};
+use structure::{ShownWord, Spacing};
 
 const LINE_WIDTH: usize = 78;
 /// Deeper structures are indented no further, so that the text stays linear in the code.
@@ -98,24 +98,24 @@ pub fn render_closure(forth: &System, Closure { body, action }: Closure) -> Stri
 
 /// The declaration of a word that has no Forth source.
 pub fn documented(forth: &System, word: WordId) -> String {
-    let glossary::Entry { name, effect, doc } = glossary::describe(forth, word);
+    let glossary::GlossaryEntry { name, effect, doc } = glossary::describe(forth, word);
     let immediate = if forth.dictionary[word].immediate { " immediate" } else { "" };
     format!("\\ {name} {effect}{immediate}, at {}\n\\ {doc}\n", source::place(forth, word))
 }
 
-fn lay_out(mut text: String, tokens: Vec<Token>) -> String {
+fn lay_out(mut text: String, tokens: Vec<ShownWord>) -> String {
     let (mut depth, mut column) = (1usize, None);
-    for Token { text: word, layout } in tokens {
+    for ShownWord { text: word, layout } in tokens {
         let [starts_line, ends_line] =
-            [matches!(layout, Layout::Block | Layout::Middle | Layout::Close), layout != Layout::Plain];
-        depth =
-            depth.saturating_sub(matches!(layout, Layout::Middle | Layout::Close | Layout::Trailing).into());
+            [matches!(layout, Spacing::Block | Spacing::Middle | Spacing::Close), layout != Spacing::Plain];
+        depth = depth
+            .saturating_sub(matches!(layout, Spacing::Middle | Spacing::Close | Spacing::Trailing).into());
         let room = column.filter(|column| !starts_line && column + 1 + word.len() <= LINE_WIDTH);
         let gap =
             room.map_or_else(|| format!("\n{}", "  ".repeat(depth.min(DEEPEST_INDENT))), |_| " ".into());
         column = (!ends_line).then_some(room.unwrap_or(0) + gap.len() + word.len());
         text += &(gap + &word);
-        depth += usize::from(matches!(layout, Layout::Block | Layout::Open | Layout::Middle));
+        depth += usize::from(matches!(layout, Spacing::Block | Spacing::Open | Spacing::Middle));
     }
     text + " ;"
 }

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 const DEEPEST_QUOTATION: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum Spacing {
     Plain,
     /// Ends its line.
     Last,
@@ -27,14 +27,14 @@ pub enum Layout {
     Trailing,
 }
 
-pub struct Token {
+pub struct ShownWord {
     pub text: String,
-    pub layout: Layout,
+    pub layout: Spacing,
 }
 
 /// An item of the control-flow stack, with its label.
 #[derive(Clone, Copy, PartialEq)]
-enum Item {
+enum ControlItem {
     Origin(i64),
     Destination(i64),
     Loop(i64),
@@ -42,17 +42,17 @@ enum Item {
 }
 
 #[derive(Default)]
-struct Builder {
-    tokens: Vec<Token>,
-    stack: Vec<Item>,
+struct StructureBuilder {
+    tokens: Vec<ShownWord>,
+    stack: Vec<ControlItem>,
     /// By label: the index of its phrase, and those of the branches to it.
     placed: HashMap<i64, usize>,
     branches: HashMap<i64, Vec<usize>>,
 }
 
 /// The text of a colon definition, without its `;`.
-pub fn tokens(names: &Names, word: WordId, nesting: usize) -> Vec<Token> {
-    let mut builder = Builder::default();
+pub fn tokens(names: &Names, word: WordId, nesting: usize) -> Vec<ShownWord> {
+    let mut builder = StructureBuilder::default();
     let phrases = match &names.forth.dictionary[word].meaning {
         Meaning::Colon(ops) if nesting < DEEPEST_QUOTATION => names.phrases(ops),
         _ => vec![Phrase::Text("( ... )".into())],
@@ -72,15 +72,15 @@ pub fn tokens(names: &Names, word: WordId, nesting: usize) -> Vec<Token> {
             Phrase::Text(ref text) => builder.plain(text, &phrases[index + 1..]),
             Phrase::Control(op) => builder.control(op, &phrases, index),
             Phrase::Quotation(inner) if inner == word => {
-                builder.write("[ latestxt ] literal", Layout::Plain, 1)
+                builder.write("[ latestxt ] literal", Spacing::Plain, 1)
             }
             Phrase::Quotation(inner) => {
-                builder.write("[:", Layout::Plain, 0);
+                builder.write("[:", Spacing::Plain, 0);
                 builder.tokens.extend(tokens(names, inner, nesting + 1));
-                builder.write(";]", Layout::Plain, 1)
+                builder.write(";]", Spacing::Plain, 1)
             }
             Phrase::Part(opener, part) => {
-                builder.write(opener, Layout::Middle, 0);
+                builder.write(opener, Spacing::Middle, 0);
                 builder.tokens.extend(tokens(names, part, nesting + 1));
                 1
             }
@@ -102,21 +102,21 @@ fn is_text(phrase: Option<&Phrase>, wanted: &str) -> bool {
 }
 
 /// Each method gives the number of phrases that it has dealt with.
-impl Builder {
-    fn write(&mut self, text: &str, layout: Layout, phrases: usize) -> usize {
-        self.tokens.push(Token { text: text.into(), layout });
+impl StructureBuilder {
+    fn write(&mut self, text: &str, layout: Spacing, phrases: usize) -> usize {
+        self.tokens.push(ShownWord { text: text.into(), layout });
         phrases
     }
 
-    fn open(&mut self, item: Item, text: &str, layout: Layout, phrases: usize) -> usize {
+    fn open(&mut self, item: ControlItem, text: &str, layout: Spacing, phrases: usize) -> usize {
         self.stack.push(item);
         self.write(text, layout, phrases)
     }
 
     /// Takes an item off the control-flow stack for the word that closes it.
-    fn close(&mut self, item: Item, text: &str, layout: Layout, phrases: usize) -> usize {
+    fn close(&mut self, item: ControlItem, text: &str, layout: Spacing, phrases: usize) -> usize {
         let Some(index) = self.stack.iter().rposition(|&open| open == item) else {
-            return self.write(text, Layout::Last, phrases);
+            return self.write(text, Spacing::Last, phrases);
         };
         self.stack.remove(index);
         match self.stack.len() - index {
@@ -126,17 +126,17 @@ impl Builder {
     }
 
     fn plain(&mut self, text: &str, rest: &[Phrase]) -> usize {
-        let Some(&Item::Case(end)) = self.stack.last() else { return self.word(text) };
+        let Some(&ControlItem::Case(end)) = self.stack.last() else { return self.word(text) };
         match (text, label_of(rest.get(1), Prim::BRANCH_IF_ZERO)) {
             ("drop", _) if label_of(rest.first(), Prim::LABEL) == Some(end) => {
-                self.close(Item::Case(end), "endcase", Layout::Close, 2)
+                self.close(ControlItem::Case(end), "endcase", Spacing::Close, 2)
             }
             ("over", Some(next))
                 if is_text(rest.first(), "=")
                     && is_text(rest.get(2), "drop")
                     && self.ends_branch_of(end, next) =>
             {
-                self.open(Item::Origin(next), "of", Layout::Open, 4)
+                self.open(ControlItem::Origin(next), "of", Spacing::Open, 4)
             }
             _ => self.word(text),
         }
@@ -147,7 +147,7 @@ impl Builder {
             || text.starts_with("abort\" ")
             || text.starts_with("{ ")
             || text.starts_with("{: ");
-        self.write(text, if ends_line { Layout::Last } else { Layout::Plain }, 1)
+        self.write(text, if ends_line { Spacing::Last } else { Spacing::Plain }, 1)
     }
 
     /// Whether a label comes just after a branch to the end of a CASE, or to its start.
@@ -162,27 +162,27 @@ impl Builder {
         match (op.prim, next) {
             (Prim::LABEL, _) => self.label(label, phrases, index),
             (Prim::BRANCH, _) => self.branch(label, next, index),
-            (Prim::BRANCH_IF_NONZERO, _) if self.stack.contains(&Item::Loop(label - 1)) => {
-                self.write("?leave", Layout::Last, 1)
+            (Prim::BRANCH_IF_NONZERO, _) if self.stack.contains(&ControlItem::Loop(label - 1)) => {
+                self.write("?leave", Spacing::Last, 1)
             }
-            (Prim::BRANCH_IF_NONZERO, _) => self.write("0=", Layout::Plain, 0) + self.test(label, index),
+            (Prim::BRANCH_IF_NONZERO, _) => self.write("0=", Spacing::Plain, 0) + self.test(label, index),
             (Prim::BRANCH_IF_ZERO, _) => self.test(label, index),
             // The end of a counted loop is followed by its exit and an UNLOOP.
             _ if op.prim != Prim::DO && self.placed[&label] < index => {
-                self.close(Item::Loop(label), name, Layout::Close, 3)
+                self.close(ControlItem::Loop(label), name, Spacing::Close, 3)
             }
             (_, start) => self.open(
-                Item::Loop(start.unwrap_or(-1)),
+                ControlItem::Loop(start.unwrap_or(-1)),
                 if label < 0 { "for" } else { name },
-                Layout::Open,
+                Spacing::Open,
                 2,
             ),
         }
     }
 
     fn label(&mut self, label: i64, phrases: &[Phrase], index: usize) -> usize {
-        while self.stack.contains(&Item::Origin(label)) {
-            self.close(Item::Origin(label), "then", Layout::Close, 0);
+        while self.stack.contains(&ControlItem::Origin(label)) {
+            self.close(ControlItem::Origin(label), "then", Spacing::Close, 0);
         }
         // A CASE numbers its end just before its start, and no branch forward leads to its start.
         let branches = self.branches.get(&label).cloned().unwrap_or_default();
@@ -194,10 +194,10 @@ impl Builder {
             && branches.first().is_none_or(|&first| first > index)
             && (is_next_case || before_end.is_some_and(|last| is_text(last, "drop")))
         {
-            return self.open(Item::Case(label - 1), "case", Layout::Block, 1);
+            return self.open(ControlItem::Case(label - 1), "case", Spacing::Block, 1);
         }
         for _ in branches.iter().filter(|&&branch| branch > index) {
-            self.open(Item::Destination(label), "begin", Layout::Block, 0);
+            self.open(ControlItem::Destination(label), "begin", Spacing::Block, 0);
         }
         1
     }
@@ -205,54 +205,56 @@ impl Builder {
     fn test(&mut self, label: i64, index: usize) -> usize {
         match self.stack.last().copied() {
             _ if self.placed[&label] < index => {
-                self.close(Item::Destination(label), "until", Layout::Close, 1)
+                self.close(ControlItem::Destination(label), "until", Spacing::Close, 1)
             }
-            Some(Item::Destination(start)) if self.branches[&start].last() < Some(&self.placed[&label]) => {
-                self.stack.insert(self.stack.len() - 1, Item::Origin(label));
+            Some(ControlItem::Destination(start))
+                if self.branches[&start].last() < Some(&self.placed[&label]) =>
+            {
+                self.stack.insert(self.stack.len() - 1, ControlItem::Origin(label));
                 // Only the first WHILE is closed by the word that ends the loop.
                 let is_first = self.stack.len() < 3
-                    || !matches!(self.stack[self.stack.len() - 3], Item::Origin(outer) if self.branches[&outer][0] > self.placed[&start]);
+                    || !matches!(self.stack[self.stack.len() - 3], ControlItem::Origin(outer) if self.branches[&outer][0] > self.placed[&start]);
                 let is_repeat = self.branches[&start].last() == Some(&(self.placed[&label] - 1));
-                self.write("while", if is_first && is_repeat { Layout::Middle } else { Layout::Open }, 1)
+                self.write("while", if is_first && is_repeat { Spacing::Middle } else { Spacing::Open }, 1)
             }
-            Some(Item::Case(end)) if self.ends_branch_of(end, label) => {
-                self.open(Item::Origin(label), "?of", Layout::Open, 1)
+            Some(ControlItem::Case(end)) if self.ends_branch_of(end, label) => {
+                self.open(ControlItem::Origin(label), "?of", Spacing::Open, 1)
             }
-            _ => self.open(Item::Origin(label), "if", Layout::Open, 1),
+            _ => self.open(ControlItem::Origin(label), "if", Spacing::Open, 1),
         }
     }
 
     fn branch(&mut self, label: i64, next: Option<i64>, index: usize) -> usize {
         let is_next = |origin: i64| next == Some(origin) && self.branches[&origin].len() == 1;
         match self.stack[..] {
-            [.., Item::Case(end), Item::Origin(origin)]
+            [.., ControlItem::Case(end), ControlItem::Origin(origin)]
                 if is_next(origin) && (end..=end + 1).contains(&label) =>
             {
                 self.close(
-                    Item::Origin(origin),
+                    ControlItem::Origin(origin),
                     if label == end { "endof" } else { "contof" },
-                    Layout::Trailing,
+                    Spacing::Trailing,
                     2,
                 )
             }
-            [.., Item::Case(end)] if label == end + 1 => {
-                self.close(Item::Case(end), "next-case", Layout::Close, 2)
+            [.., ControlItem::Case(end)] if label == end + 1 => {
+                self.close(ControlItem::Case(end), "next-case", Spacing::Close, 2)
             }
-            [.., Item::Origin(origin), Item::Destination(start)]
+            [.., ControlItem::Origin(origin), ControlItem::Destination(start)]
                 if start == label && next == Some(origin) =>
             {
                 self.stack.truncate(self.stack.len() - 2);
-                self.write("repeat", Layout::Close, 1)
+                self.write("repeat", Spacing::Close, 1)
             }
             _ if self.placed[&label] < index => {
-                self.close(Item::Destination(label), "again", Layout::Close, 1)
+                self.close(ControlItem::Destination(label), "again", Spacing::Close, 1)
             }
-            _ if self.stack.contains(&Item::Loop(label - 1)) => self.write("leave", Layout::Last, 1),
-            [.., Item::Origin(origin)] if next == Some(origin) => {
+            _ if self.stack.contains(&ControlItem::Loop(label - 1)) => self.write("leave", Spacing::Last, 1),
+            [.., ControlItem::Origin(origin)] if next == Some(origin) => {
                 self.stack.pop();
-                self.open(Item::Origin(label), "else", Layout::Middle, 1)
+                self.open(ControlItem::Origin(label), "else", Spacing::Middle, 1)
             }
-            _ => self.open(Item::Origin(label), "ahead", Layout::Open, 1),
+            _ => self.open(ControlItem::Origin(label), "ahead", Spacing::Open, 1),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::table::{Bank, Prim, Role, Storage};
 const MOST_VALUES: usize = 64;
 
 #[derive(Default)]
-pub struct Locals {
+pub struct LocalValues {
     /// The offsets of those that are values, in order.
     pub values: Vec<(i64, Bank)>,
     /// The word makes its frame. The frame's address is then one more value, after the others.
@@ -21,10 +21,10 @@ pub struct Locals {
     pub first: usize,
 }
 
-impl Locals {
-    pub fn of(ops: &[Op], first: usize) -> Locals {
+impl LocalValues {
+    pub fn of(ops: &[Op], first: usize) -> LocalValues {
         if ops[0].prim.traits.role != Role::Grows(Storage::Local) {
-            return Locals { first, ..Locals::default() };
+            return LocalValues { first, ..LocalValues::default() };
         }
         let catches = ops.iter().any(|op| op.prim == Prim::TRY);
         let (mut values, mut shared, mut has_branched) = (Vec::new(), Vec::new(), false);
@@ -48,7 +48,7 @@ impl Locals {
         values.retain(|(offset, _)| shared.binary_search(offset).is_err());
         let has_frame = catches || !shared.is_empty() || values.len() > MOST_VALUES;
         values.truncate(MOST_VALUES);
-        Locals { values, has_frame, first }
+        LocalValues { values, has_frame, first }
     }
 
     pub fn banks(&self) -> impl Iterator<Item = Bank> {
@@ -103,7 +103,7 @@ impl Builder<'_, '_> {
     }
 
     /// Takes the address of the frame that has just been made, if the word has one.
-    pub(super) fn find_locals(&mut self, path: &mut Path, locals: &Locals) {
+    pub(super) fn find_locals(&mut self, path: &mut Path, locals: &LocalValues) {
         if locals.has_frame {
             path.locals[locals.address_slot()] = self.append(path, Prim::LOCAL_ADDRESS, 0, Values::new())[0];
         }

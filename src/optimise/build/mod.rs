@@ -28,9 +28,9 @@ use super::{ExecuteSite, Pass, Program, Start};
 use crate::dictionary::Effect;
 use crate::ir::loops::Label;
 use crate::ir::{Context, Op, WordId};
-use crate::table::{Access, Bank, Callee, Flow, Prim, Role};
+use crate::table::{Access, Bank, Callee, OpFlow, Prim, Role};
 use join::Odds;
-use locals::Locals;
+use locals::LocalValues;
 use path::Path;
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -48,7 +48,7 @@ struct Frame<'a> {
     /// The cells of the return stack, and the regions, that its callers have.
     return_base: usize,
     region_base: usize,
-    locals: Locals,
+    locals: LocalValues,
     looks_at_stack: bool,
     trace: OnceCell<Trace>,
 }
@@ -133,7 +133,7 @@ impl Builder<'_, '_> {
     fn open_frame<'a>(&mut self, word: WordId, ops: &'a [Op], context: Context) -> Frame<'a> {
         let mut labels = Vec::new();
         crate::ir::loops::find(ops, 0, &mut labels);
-        let locals = Locals::of(ops, self.local_banks.len());
+        let locals = LocalValues::of(ops, self.local_banks.len());
         self.local_banks.extend(locals.banks());
         let unset: Values = locals.banks().map(|bank| self.graph.constant(bank, 0)).collect();
         self.paths.iter_mut().for_each(|path| path.locals.extend_from_slice(&unset));
@@ -205,12 +205,12 @@ impl Builder<'_, '_> {
             (Role::Throws, _) => {
                 std::mem::take(&mut self.paths).into_iter().for_each(|path| self.throw(path))
             }
-            (_, Flow::Jump) => {
+            (_, OpFlow::Jump) => {
                 for path in std::mem::take(&mut self.paths) {
                     self.go_to(frame, op.argument as usize, path);
                 }
             }
-            (_, Flow::JumpIfZero | Flow::JumpIfNonzero) => self.conditional(frame, op, index),
+            (_, OpFlow::JumpIfZero | OpFlow::JumpIfNonzero) => self.conditional(frame, op, index),
             _ if traits.access != Access::None => {
                 self.join();
                 self.paths.pop().into_iter().for_each(|path| self.access(path, frame, op.prim));
@@ -225,7 +225,7 @@ impl Builder<'_, '_> {
     }
 
     fn conditional(&mut self, frame: &mut Frame, op: Op, index: usize) {
-        let jumps_on_zero = op.prim.traits.flow == Flow::JumpIfZero;
+        let jumps_on_zero = op.prim.traits.flow == OpFlow::JumpIfZero;
         let taken = self.program.profile.chance(self.program.memory, frame.word, index);
         let taken = taken.filter(|_| self.has(Pass::Profile));
         let nonzero = taken.map(|taken| if jumps_on_zero { 1.0 - taken } else { taken });

@@ -6,7 +6,7 @@
 use super::path::Path;
 use super::{Builder, Frame};
 use crate::ir::{CATCH_FRAME_CELLS, Op};
-use crate::optimise::trace::{Item, Region};
+use crate::optimise::trace::{CatchRegion, Item};
 use crate::table::{Bank, Prim};
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use std::ops::Range;
 const MOST_COPIED: usize = 4;
 
 /// The regions among a word's cells, outermost first, each with the index of its first cell.
-fn regions(cells: &[Item]) -> Vec<(usize, Region)> {
+fn regions(cells: &[Item]) -> Vec<(usize, CatchRegion)> {
     let frames = cells.iter().enumerate().filter_map(|(index, cell)| match *cell {
         Item::Frame(region) => Some((index, region)),
         _ => None,
@@ -34,7 +34,7 @@ impl Builder<'_, '_> {
         }
         self.find_locals(&mut path, &frame.locals);
         let values: Vec<_> = cells.iter().map(|_| self.pop(&mut path, Bank::Data)).collect();
-        for &(start, Region { landing, handler }) in &regions {
+        for &(start, CatchRegion { landing, handler }) in &regions {
             path.returns.extend_from_slice(&values[path.returns.len()..start]);
             self.name_landing(&mut path, frame, landing);
             let handler = self.graph.number(handler?);
@@ -54,7 +54,12 @@ impl Builder<'_, '_> {
         Some(())
     }
 
-    fn write_prologue(&mut self, frame: &Frame, cells: usize, regions: &[(usize, Region)]) -> Option<()> {
+    fn write_prologue(
+        &mut self,
+        frame: &Frame,
+        cells: usize,
+        regions: &[(usize, CatchRegion)],
+    ) -> Option<()> {
         let origin = self.origin;
         for index in (0..cells).rev() {
             self.prologue.push(origin.op(Prim::R_FROM, 0));

@@ -9,7 +9,7 @@ use crate::ir::{Op, WordId};
 use crate::optimise::Pass;
 use crate::optimise::graph::Value;
 use crate::optimise::summary::callee;
-use crate::table::{Flow, Prim, Role};
+use crate::table::{OpFlow, Prim, Role};
 
 const MOST_PATHS: usize = 12;
 const LOOKAHEAD: usize = 6;
@@ -60,8 +60,8 @@ impl Builder<'_, '_> {
         self.has(Pass::Thread)
             && self.paths.len() <= MOST_PATHS
             && match next.prim.traits.flow {
-                Flow::Jump | Flow::Leave => true,
-                Flow::JumpIfZero | Flow::JumpIfNonzero => self.paths.iter().any(gains),
+                OpFlow::Jump | OpFlow::Leave => true,
+                OpFlow::JumpIfZero | OpFlow::JumpIfNonzero => self.paths.iter().any(gains),
                 _ => false,
             }
     }

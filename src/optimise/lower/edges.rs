@@ -1,16 +1,16 @@
 //! What the homes hold at the start of a block, and the moves on the edges that lead there.
 
-use super::homes::{Allocator, LoopTest};
+use super::homes::{HomeAllocator, LoopTest};
 use super::liveness::AFTER_LOOP;
 use super::moves::Moves;
-use super::registers::{Home, Registers, Tenant, conventional};
-use super::write::Location;
+use super::registers::{Home, HomeContents, Tenant, conventional};
+use super::write::ValueLocation;
 use crate::ir::Op;
 use crate::optimise::graph::{BlockId, Value, Values};
 use crate::table::{Bank, Prim, Role, Storage};
 use smallvec::SmallVec;
 
-impl Allocator<'_> {
+impl HomeAllocator<'_> {
     /// Sets the registers for the start of the current block, from its most frequent predecessor.
     pub fn enter(&mut self) {
         let (graph, flow, block) = (self.graph, self.flow, self.block);
@@ -152,7 +152,7 @@ impl Allocator<'_> {
             return;
         }
         let target = graph[block].successors[0];
-        let (ours, theirs): (&Registers, &Registers) =
+        let (ours, theirs): (&HomeContents, &HomeContents) =
             (&self.at_ends[block.index()], &self.at_starts[target.index()]);
         let out = &mut self.made.blocks[block.index()];
         let stays = |value: Value| self.liveness.is_live_in(target, value);
@@ -165,8 +165,8 @@ impl Allocator<'_> {
                 .is_none_or(|tenant| tenant.saved)
             {
                 out.extend([
-                    Location::Home(home).fetch(jump.origin),
-                    Location::Slot(home.bank, value).store(jump.origin),
+                    ValueLocation::Home(home).fetch(jump.origin),
+                    ValueLocation::Slot(home.bank, value).store(jump.origin),
                 ]);
                 self.made.spills[value.index()].frequency += self.flow[block].frequency;
             }
@@ -174,9 +174,9 @@ impl Allocator<'_> {
         let kept = theirs
             .tenants()
             .filter(|(_, tenant)| stays(tenant.value))
-            .map(|(home, tenant)| (Location::Home(home), tenant.value));
+            .map(|(home, tenant)| (ValueLocation::Home(home), tenant.value));
         let parameters =
-            graph[target].parameters.iter().map(|&parameter| Location::of(graph, theirs, parameter));
+            graph[target].parameters.iter().map(|&parameter| ValueLocation::of(graph, theirs, parameter));
         let moves: Moves = kept.chain(parameters.zip(jump.operands.iter().copied())).collect();
         self.writer.move_all(out, ours, moves, jump.origin);
         if self.flow.goes_back(block, target) && graph[block].code.len() == 1 {

@@ -9,14 +9,14 @@
 
 use super::homes::Allocation;
 use super::liveness::Liveness;
-use super::write::Location;
+use super::write::ValueLocation;
 use crate::ir::{CATCH_FRAME_CELLS, Op};
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Value};
 use crate::table::{Prim, Role, Storage};
 
 #[derive(Default)]
-pub struct Frame {
+pub struct SlotFrame {
     pub cells: u32,
     /// By block; empty if there is no frame. It is made as late as can be, and lasts until the word is left.
     pub around: Vec<bool>,
@@ -32,7 +32,7 @@ fn uses_slot(op: &Op) -> bool {
 }
 
 /// The first and last moment at which a value needs its slot. Operations are numbered in the blocks' order.
-type Span = (u32, u32);
+type Lifetime = (u32, u32);
 
 pub fn place_slots(
     graph: &Graph,
@@ -40,11 +40,11 @@ pub fn place_slots(
     liveness: &Liveness,
     allocation: &mut Allocation,
     may_recurse: &dyn Fn(&Op) -> bool,
-) -> Frame {
+) -> SlotFrame {
     let slot_ops = allocation.blocks.iter().flatten().filter(|op| uses_slot(op));
     let mut slotted: Vec<_> = slot_ops.map(|op| Value(op.argument as u32)).collect();
     if slotted.is_empty() {
-        return Frame::default();
+        return SlotFrame::default();
     }
     slotted.sort_unstable();
     slotted.dedup();
@@ -82,7 +82,7 @@ pub fn place_slots(
             }
         }
     }
-    Frame { cells: slots.cells, around }
+    SlotFrame { cells: slots.cells, around }
 }
 
 /// A value is stored once, where it is made, unless its evictions run less often than that.
@@ -112,8 +112,8 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
             {
                 let origin = graph[graph[block].code[0]].origin;
                 ops.extend([
-                    Location::Home(home).fetch(origin),
-                    Location::Slot(home.bank, value).store(origin),
+                    ValueLocation::Home(home).fetch(origin),
+                    ValueLocation::Slot(home.bank, value).store(origin),
                 ]);
             }
             // An eviction is a fetch from a home and a store.
@@ -124,7 +124,7 @@ fn store_at_definitions(graph: &Graph, flow: &Flow, slotted: &[Value], allocatio
 
 /// What the layout of the slots depends on.
 struct Lifetimes {
-    spans: Vec<Span>,
+    spans: Vec<Lifetime>,
     /// The values that some landing needs.
     for_landings: Vec<Value>,
     /// The moment of each call that may recurse, and how many regions are then open.
@@ -149,7 +149,7 @@ fn find_lifetimes(
     may_recurse: &dyn Fn(&Op) -> bool,
 ) -> Lifetimes {
     let (mut spans, mut calls) = (vec![(u32::MAX, 0); graph.nodes.len()], Vec::new());
-    let extend = |span: &mut Span, time: u32| *span = (span.0.min(time), span.1.max(time));
+    let extend = |span: &mut Lifetime, time: u32| *span = (span.0.min(time), span.1.max(time));
     let arriving = |block: BlockId| liveness.live_in[block.index()].iter().chain(&graph[block].parameters);
     // By depth: when some region is open, and the values that the landings of such regions need.
     let mut regions = vec![((u32::MAX, 0), Vec::new()); graph.catch_frames.len()];
@@ -248,7 +248,7 @@ impl Slots {
 }
 
 /// Groups of values that never need their slots at the same time.
-fn share_slots(slotted: &[Value], spans: &[Span]) -> Vec<Vec<Value>> {
+fn share_slots(slotted: &[Value], spans: &[Lifetime]) -> Vec<Vec<Value>> {
     let mut by_start = slotted.to_vec();
     by_start.sort_by_key(|value| spans[value.index()].0);
     let mut groups: Vec<Vec<Value>> = Vec::new();

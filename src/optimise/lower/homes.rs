@@ -2,7 +2,7 @@
 //!
 //! A block is a list of *roots*: nodes that are written with their trees of operands. The *leaves* of
 //! a tree are the values that it reads from homes or slots. The walk knows what every home holds, and
-//! takes the same steps for each root, in [`Allocator::root`]. With the roots `c = a b +`, a call,
+//! takes the same steps for each root, in [`HomeAllocator::root`]. With the roots `c = a b +`, a call,
 //! and `c c *`:
 //!
 //! ```text
@@ -20,9 +20,9 @@
 
 use super::liveness::{AFTER_LOOP, Liveness};
 use super::moves::Moves;
-use super::registers::{Home, Registers, Tenant, conventional};
+use super::registers::{Home, HomeContents, Tenant, conventional};
 use super::wishes::Wishes;
-use super::write::{Location, Writer};
+use super::write::{ValueLocation, Writer};
 use crate::ir::Op;
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Origin, Value, Values};
@@ -50,10 +50,10 @@ pub struct LoopTest {
     pub block: BlockId,
     /// The index of its first operation, and what the homes hold there.
     pub start: usize,
-    pub registers: Registers,
+    pub registers: HomeContents,
 }
 
-pub struct Allocator<'a> {
+pub struct HomeAllocator<'a> {
     pub graph: &'a Graph,
     pub flow: &'a Flow,
     pub liveness: &'a Liveness,
@@ -62,14 +62,14 @@ pub struct Allocator<'a> {
 
     // What the walk has made so far.
     pub made: Allocation,
-    pub at_starts: Vec<Registers>,
-    pub at_ends: Vec<Registers>,
+    pub at_starts: Vec<HomeContents>,
+    pub at_ends: Vec<HomeContents>,
     pub loop_tests: Vec<LoopTest>,
 
     // Where it stands.
     pub block: BlockId,
     pub position: u32,
-    pub registers: Registers,
+    pub registers: HomeContents,
     origin: Origin,
     /// For each value used in this block, the last position there; beyond it if it lives on.
     last_use: Vec<u32>,
@@ -82,19 +82,19 @@ pub struct Allocator<'a> {
 pub fn allocate<'a>(writer: Writer<'a>, flow: &'a Flow, liveness: &'a Liveness) -> Allocation {
     let graph = writer.graph;
     let (values, blocks) = (graph.nodes.len(), graph.blocks.len());
-    let mut allocator = Allocator {
+    let mut allocator = HomeAllocator {
         graph,
         flow,
         liveness,
         wishes: Wishes::collect(graph, flow, writer.trees),
         writer,
         made: Allocation { blocks: vec![Vec::new(); blocks], spills: vec![Spill::default(); values] },
-        at_starts: vec![Registers::default(); blocks],
-        at_ends: vec![Registers::default(); blocks],
+        at_starts: vec![HomeContents::default(); blocks],
+        at_ends: vec![HomeContents::default(); blocks],
         loop_tests: Vec::new(),
         block: BlockId::ENTRY,
         position: 0,
-        registers: Registers::default(),
+        registers: HomeContents::default(),
         origin: Origin::default(),
         last_use: vec![0; values],
         out: Vec::new(),
@@ -110,7 +110,7 @@ pub fn allocate<'a>(writer: Writer<'a>, flow: &'a Flow, liveness: &'a Liveness) 
     allocator.made
 }
 
-impl Allocator<'_> {
+impl HomeAllocator<'_> {
     pub fn next_use(&self, value: Value) -> u32 {
         self.liveness.next_use(self.flow, (self.block, self.position), value)
     }
@@ -198,10 +198,10 @@ impl Allocator<'_> {
     }
 
     /// Writes a direct call or return, whose items come and go in fixed homes.
-    fn write_direct(&mut self, node: Value, before: &Registers) {
+    fn write_direct(&mut self, node: Value, before: &HomeContents) {
         let graph = self.graph;
         let arguments = conventional(graph, graph[node].operands.iter().copied());
-        let moves: Moves = arguments.map(|(home, value)| (Location::Home(home), value)).collect();
+        let moves: Moves = arguments.map(|(home, value)| (ValueLocation::Home(home), value)).collect();
         self.writer.move_all(&mut self.out, before, moves, self.origin);
         self.out.extend(graph[node].op());
         for (home, value) in conventional(graph, graph.results(node)) {
@@ -212,10 +212,10 @@ impl Allocator<'_> {
     }
 
     /// Writes any other node, which takes its operands from the stack and leaves its results there.
-    fn write_on_stack(&mut self, node: Value, before: &Registers, leaves: &[Value]) {
+    fn write_on_stack(&mut self, node: Value, before: &HomeContents, leaves: &[Value]) {
         let graph = self.graph;
         // Finding a place may evict a value, whose store must come before the node.
-        let mut results = SmallVec::<[(Value, Option<Location>); 2]>::new();
+        let mut results = SmallVec::<[(Value, Option<ValueLocation>); 2]>::new();
         for result in graph.results(node).rev() {
             let place = self.lives_on(result).then(|| self.find_place(result, before, leaves));
             results.push((result, place));
@@ -241,7 +241,7 @@ impl Allocator<'_> {
             });
             // A pure value with one use is a root only because it had better not move down to that use.
             self.just_stored = (!graph[node].is_pure()).then_some(result);
-            if let Some(Location::Home(home)) = place {
+            if let Some(ValueLocation::Home(home)) = place {
                 self.note_definition(result, home);
             }
         }
@@ -259,12 +259,12 @@ impl Allocator<'_> {
     }
 
     /// Drops a store just before `start` and the fetch at `start`, if that is the value's only use.
-    fn keep_in_cache(&mut self, start: usize, before: &Registers) {
+    fn keep_in_cache(&mut self, start: usize, before: &HomeContents) {
         let Some(value) = self.just_stored.take() else { return };
         if self.writer.trees.uses[value.index()] != 1 || self.lives_on(value) {
             return;
         }
-        let place = Location::of(self.graph, before, value);
+        let place = ValueLocation::of(self.graph, before, value);
         let is = |index: usize, wanted: Op| {
             self.out.get(index).is_some_and(|op| (op.prim, op.argument) == (wanted.prim, wanted.argument))
         };
@@ -273,14 +273,14 @@ impl Allocator<'_> {
         }
     }
 
-    fn copy(&mut self, from: Location, to: Location) {
+    fn copy(&mut self, from: ValueLocation, to: ValueLocation) {
         self.out.extend([from.fetch(self.origin), to.store(self.origin)]);
     }
 
     /// Empties a home. Its value goes to its slot, unless it is there already.
     fn evict(&mut self, home: Home) {
         if let Some(Tenant { value, saved: false }) = self.registers[home].take() {
-            self.copy(Location::Home(home), Location::Slot(home.bank, value));
+            self.copy(ValueLocation::Home(home), ValueLocation::Slot(home.bank, value));
             self.made.spills[value.index()].frequency += self.flow[self.block].frequency;
         }
     }
@@ -295,7 +295,7 @@ impl Allocator<'_> {
             let Some(to) = self.registers.free(Bank::Data).find(|home| home.survives_host_call()) else {
                 return;
             };
-            self.copy(Location::Home(from), Location::Home(to));
+            self.copy(ValueLocation::Home(from), ValueLocation::Home(to));
             self.registers[to] = self.registers[from].take();
         }
     }
@@ -330,12 +330,12 @@ impl Allocator<'_> {
             return;
         };
         self.evict(home);
-        self.copy(Location::Slot(bank, value), Location::Home(home));
+        self.copy(ValueLocation::Slot(bank, value), ValueLocation::Home(home));
         self.registers[home] = Some(Tenant { value, saved: true });
     }
 
     /// Finds a place for a new value: the home that it wishes for, that of a leaf, any home, or its slot.
-    fn find_place(&mut self, value: Value, before: &Registers, leaves: &[Value]) -> Location {
+    fn find_place(&mut self, value: Value, before: &HomeContents, leaves: &[Value]) -> ValueLocation {
         let (graph, bank) = (self.graph, self.graph[value].bank);
         let needs_shelter = self.needs_shelter(value);
         let suits = |home: &Home| {
@@ -350,11 +350,11 @@ impl Allocator<'_> {
         let Some(home) =
             preferred.or_else(|| self.free_or_least_needed(bank, self.next_use(value), is_sibling))
         else {
-            return Location::Slot(bank, value);
+            return ValueLocation::Slot(bank, value);
         };
         self.evict(home);
         self.registers[home] = Some(Tenant { value, saved: false });
         self.wishes.lead(value, home);
-        Location::Home(home)
+        ValueLocation::Home(home)
     }
 }

@@ -1,6 +1,6 @@
 //! Puts the blocks in a row, with the labels, jumps and frame that they then need.
 
-use super::frame::Frame;
+use super::frame::SlotFrame;
 use crate::ir::{Body, Op};
 use crate::optimise::flow::Flow;
 use crate::optimise::graph::{BlockId, Graph, Kind, Origin};
@@ -10,7 +10,7 @@ use crate::table::{Prim, Role};
 /// A block this short is copied in place of a jump to it, if it ends in a branch or leaves.
 const LONGEST_COPY: usize = 10;
 
-struct Layout<'a> {
+struct BlockLayout<'a> {
     graph: &'a Graph,
     flow: &'a Flow,
     blocks: Vec<Vec<Op>>,
@@ -20,13 +20,19 @@ struct Layout<'a> {
     out: Vec<Op>,
 }
 
-pub fn lay_out(graph: &Graph, flow: &Flow, mut blocks: Vec<Vec<Op>>, frame: &Frame, passes: Passes) -> Body {
+pub fn lay_out(
+    graph: &Graph,
+    flow: &Flow,
+    mut blocks: Vec<Vec<Op>>,
+    frame: &SlotFrame,
+    passes: Passes,
+) -> Body {
     if frame.cells > 0 {
         flow.order.iter().for_each(|&block| add_frame(graph, flow, frame, block, &mut blocks[block.index()]));
     }
     let capacity = blocks.iter().map(Vec::len).sum::<usize>() + 3 * flow.order.len();
     let destinations = (0..graph.blocks.len() as u32).map(BlockId).collect();
-    let mut layout = Layout {
+    let mut layout = BlockLayout {
         graph,
         flow,
         blocks,
@@ -56,7 +62,7 @@ pub fn lay_out(graph: &Graph, flow: &Flow, mut blocks: Vec<Vec<Op>>, frame: &Fra
     }
 }
 
-fn add_frame(graph: &Graph, flow: &Flow, frame: &Frame, block: BlockId, ops: &mut Vec<Op>) {
+fn add_frame(graph: &Graph, flow: &Flow, frame: &SlotFrame, block: BlockId, ops: &mut Vec<Op>) {
     let (exit, bytes) = (&graph[graph[block].exit()], 8 * i64::from(frame.cells));
     if !frame.around[block.index()] {
         let is_shared = |next: &BlockId| frame.around[next.index()] && flow[*next].predecessors.len() > 1;
@@ -82,7 +88,7 @@ fn add_frame(graph: &Graph, flow: &Flow, frame: &Frame, block: BlockId, ops: &mu
     }
 }
 
-impl Layout<'_> {
+impl BlockLayout<'_> {
     fn origin(&self, block: BlockId) -> Origin {
         self.graph[self.graph[block].exit()].origin
     }

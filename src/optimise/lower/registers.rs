@@ -43,9 +43,9 @@ pub struct Tenant {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Registers([[Option<Tenant>; MOST_HOMES]; 2]);
+pub struct HomeContents([[Option<Tenant>; MOST_HOMES]; 2]);
 
-impl std::ops::Index<Home> for Registers {
+impl std::ops::Index<Home> for HomeContents {
     type Output = Option<Tenant>;
 
     fn index(&self, home: Home) -> &Option<Tenant> {
@@ -53,13 +53,13 @@ impl std::ops::Index<Home> for Registers {
     }
 }
 
-impl std::ops::IndexMut<Home> for Registers {
+impl std::ops::IndexMut<Home> for HomeContents {
     fn index_mut(&mut self, home: Home) -> &mut Option<Tenant> {
         &mut self.0[home.bank as usize][usize::from(home.number)]
     }
 }
 
-impl Registers {
+impl HomeContents {
     pub fn home_of(&self, bank: Bank, value: Value) -> Option<Home> {
         let number = self.0[bank as usize]
             .iter()

@@ -1,7 +1,7 @@
 //! Writes trees as postfix, in the order that the table's superinstructions expect: what needs the
 //! cache first, then what can be an operand.
 
-use super::registers::{Home, Registers};
+use super::registers::{Home, HomeContents};
 use super::trees::Trees;
 use crate::ir::Op;
 use crate::optimise::graph::{Graph, Kind, Origin, Value};
@@ -28,21 +28,21 @@ impl FloatPool {
 
 /// Until the frame is laid out, a slot is named by its value.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Location {
+pub enum ValueLocation {
     Home(Home),
     Slot(Bank, Value),
 }
 
-impl Location {
-    pub fn of(graph: &Graph, registers: &Registers, value: Value) -> Location {
+impl ValueLocation {
+    pub fn of(graph: &Graph, registers: &HomeContents, value: Value) -> ValueLocation {
         let bank = graph[value].bank;
-        registers.home_of(bank, value).map_or(Location::Slot(bank, value), Location::Home)
+        registers.home_of(bank, value).map_or(ValueLocation::Slot(bank, value), ValueLocation::Home)
     }
 
     fn op(self, origin: Origin, homes: [Prim; 2], slots: [Prim; 2]) -> Op {
         match self {
-            Location::Home(home) => origin.op(homes[home.bank as usize], home.number.into()),
-            Location::Slot(bank, value) => origin.op(slots[bank as usize], value.0.into()),
+            ValueLocation::Home(home) => origin.op(homes[home.bank as usize], home.number.into()),
+            ValueLocation::Slot(bank, value) => origin.op(slots[bank as usize], value.0.into()),
         }
     }
 
@@ -72,7 +72,7 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Pushes `value`.
-    pub fn value(&mut self, out: &mut Vec<Op>, registers: &Registers, value: Value, origin: Origin) {
+    pub fn value(&mut self, out: &mut Vec<Op>, registers: &HomeContents, value: Value, origin: Origin) {
         let node = &self.graph[value];
         match (node.kind, node.bank) {
             (Kind::Constant(number), Bank::Data) => out.push(origin.op(Prim::LIT, number)),
@@ -81,17 +81,17 @@ impl Writer<'_> {
                 None => out.push(origin.op(Prim::FLOAT_LIT, bits)),
             },
             _ if self.trees.is_inner(value) => self.node(out, registers, value),
-            _ => out.push(Location::of(self.graph, registers, value).fetch(origin)),
+            _ => out.push(ValueLocation::of(self.graph, registers, value).fetch(origin)),
         }
     }
 
     /// Pushes a node's operands and runs it.
-    pub fn node(&mut self, out: &mut Vec<Op>, registers: &Registers, value: Value) {
+    pub fn node(&mut self, out: &mut Vec<Op>, registers: &HomeContents, value: Value) {
         self.operands(out, registers, value);
         out.extend(self.graph[value].op());
     }
 
-    pub fn operands(&mut self, out: &mut Vec<Op>, registers: &Registers, value: Value) {
+    pub fn operands(&mut self, out: &mut Vec<Op>, registers: &HomeContents, value: Value) {
         let node = &self.graph[value];
         let (&[first, second], Some(prim)) =
             (&node.operands[..], node.prim().filter(|prim| prim.has_meaning))

@@ -17,10 +17,10 @@ mod state;
 
 use crate::dictionary::Effect;
 use crate::ir::{CATCH_FRAME_CELLS, Op, loops};
-use crate::table::{Access, Flow, Pointer, Prim, Role, Storage};
+use crate::table::{Access, OpFlow, Pointer, Prim, Role, Storage};
 pub use reach::Reach;
-use state::{FOLLOWED, State, intact};
-pub use state::{Item, Region};
+pub use state::{CatchRegion, Item};
+use state::{FOLLOWED, TraceState, intact};
 
 /// These bound what is kept for a label.
 const MOST_ITEMS: usize = 32;
@@ -50,13 +50,13 @@ pub struct Trace {
     /// The indices of the exits that do not go back to its caller.
     pub stray_exits: Vec<usize>,
     /// For each label, a state for each depth that the return stack can have there.
-    at_labels: Vec<Vec<State>>,
+    at_labels: Vec<Vec<TraceState>>,
 }
 
 impl Trace {
     /// The cells that a regular word has on the return stack at a label that it can get to.
     pub fn cells_at(&self, label: usize) -> Option<&[Item]> {
-        self.at_labels[label].first().map(State::own_cells)
+        self.at_labels[label].first().map(TraceState::own_cells)
     }
 
     fn lose(&mut self, item: Item) {
@@ -116,7 +116,7 @@ pub fn trace(ops: &[Op], call: &dyn Fn(&Op) -> Option<Call>) -> Trace {
 
 impl Tracer<'_> {
     fn all_paths(&mut self) -> Result<(), Lost> {
-        self.path(0, State::at_entry())?;
+        self.path(0, TraceState::at_entry())?;
         while let Some((label, place)) = self.pending.pop() {
             let at = self.labels[label].at.ok_or(Lost)?;
             self.path(at as usize + 1, self.trace.at_labels[label][place].clone())?;
@@ -125,7 +125,7 @@ impl Tracer<'_> {
     }
 
     /// Goes on from the operation at `index` up to the next label.
-    fn path(&mut self, mut index: usize, mut state: State) -> Result<(), Lost> {
+    fn path(&mut self, mut index: usize, mut state: TraceState) -> Result<(), Lost> {
         while let Some(&op) = self.ops.get(index) {
             if op.prim == Prim::LABEL {
                 return self.arrive(op.argument as usize, &state);
@@ -157,7 +157,7 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    fn arrive(&mut self, label: usize, state: &State) -> Result<(), Lost> {
+    fn arrive(&mut self, label: usize, state: &TraceState) -> Result<(), Lost> {
         let states = &mut self.trace.at_labels[label];
         let Some(place) = states.iter().position(|earlier| earlier.returns.len() == state.returns.len())
         else {
@@ -175,7 +175,7 @@ impl Tracer<'_> {
     }
 
     /// False if the next operation does not follow.
-    fn step(&mut self, op: Op, index: usize, state: &mut State) -> Result<bool, Lost> {
+    fn step(&mut self, op: Op, index: usize, state: &mut TraceState) -> Result<bool, Lost> {
         if let Some(call) = (self.call)(&op) {
             self.take_and_lose(op.prim, state)?;
             self.called(call, state)?;
@@ -206,10 +206,10 @@ impl Tracer<'_> {
         if let Some(label) = op.target().filter(|_| op.prim != Prim::TRY) {
             self.arrive(label, state)?;
         }
-        Ok(!matches!(op.prim.traits.flow, Flow::Jump | Flow::Leave))
+        Ok(!matches!(op.prim.traits.flow, OpFlow::Jump | OpFlow::Leave))
     }
 
-    fn other(&mut self, op: Op, state: &mut State) -> Result<(), Lost> {
+    fn other(&mut self, op: Op, state: &mut TraceState) -> Result<(), Lost> {
         match op.prim {
             Prim::STACK_VARIABLE => {
                 state.pop();
@@ -219,12 +219,12 @@ impl Tracer<'_> {
             Prim::TRY => {
                 self.lose_data(state);
                 self.arrive(op.argument as usize, state)?;
-                state.returns.push(Item::Frame(Region { landing: op.argument as usize, handler: None }));
+                state.returns.push(Item::Frame(CatchRegion { landing: op.argument as usize, handler: None }));
             }
             Prim::LINK => {
                 let Some(Item::Frame(region)) = state.returns.pop() else { return Err(Lost) };
                 let handler = if let Item::Number(address) = state.pop() { Some(address) } else { None };
-                state.returns.extend([Item::Frame(Region { handler, ..region }); CATCH_FRAME_CELLS]);
+                state.returns.extend([Item::Frame(CatchRegion { handler, ..region }); CATCH_FRAME_CELLS]);
             }
             Prim::UNLINK => {
                 state.pop();
@@ -239,7 +239,7 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    fn lose_data(&mut self, state: &mut State) {
+    fn lose_data(&mut self, state: &mut TraceState) {
         state.data.drain(..).for_each(|item| self.trace.lose(item));
     }
 
@@ -251,7 +251,7 @@ impl Tracer<'_> {
     }
 
     /// The inputs from the data stack, then those from the return stack.
-    fn take(&mut self, prim: Prim, state: &mut State) -> Result<Vec<Item>, Lost> {
+    fn take(&mut self, prim: Prim, state: &mut TraceState) -> Result<Vec<Item>, Lost> {
         let mut inputs: Vec<_> = (0..prim.inputs[0]).map(|_| state.pop()).collect();
         inputs.reverse();
         if prim.inputs[2] > 0 {
@@ -262,12 +262,12 @@ impl Tracer<'_> {
         if inputs.contains(&Item::Bundle) { Err(Lost) } else { Ok(inputs) }
     }
 
-    fn take_and_lose(&mut self, prim: Prim, state: &mut State) -> Result<(), Lost> {
+    fn take_and_lose(&mut self, prim: Prim, state: &mut TraceState) -> Result<(), Lost> {
         self.take(prim, state)?.into_iter().for_each(|item| self.trace.lose(item));
         Ok(())
     }
 
-    fn compute(&mut self, prim: Prim, state: &mut State) -> Result<(), Lost> {
+    fn compute(&mut self, prim: Prim, state: &mut TraceState) -> Result<(), Lost> {
         let inputs = self.take(prim, state)?;
         if let Some(sources) = prim.shuffle.filter(|_| !prim.uses_floats()) {
             let (data, returns) = sources.split_at(prim.outputs[0].into());
@@ -303,14 +303,14 @@ impl Tracer<'_> {
             _ => {}
         }
         // No address can be made from the answer to a test.
-        let only_tests = prim.gives_flag || (prim.traits.flow != Flow::Next && prim.outputs == [0; 3]);
+        let only_tests = prim.gives_flag || (prim.traits.flow != OpFlow::Next && prim.outputs == [0; 3]);
         if !only_tests {
             inputs.iter().for_each(|&item| self.trace.lose(item));
         }
         Item::Unknown
     }
 
-    fn access(&mut self, prim: Prim, state: &mut State) -> Result<(), Lost> {
+    fn access(&mut self, prim: Prim, state: &mut TraceState) -> Result<(), Lost> {
         let mut inputs = self.take(prim, state)?;
         let mut result = Item::Unknown;
         match (inputs.pop(), prim.traits.access) {
@@ -335,7 +335,7 @@ impl Tracer<'_> {
     }
 
     /// Gives what is fetched.
-    fn access_returns(&mut self, offset: i64, access: Access, state: &mut State) -> Result<Item, Lost> {
+    fn access_returns(&mut self, offset: i64, access: Access, state: &mut TraceState) -> Result<Item, Lost> {
         let (Access::Reads(size) | Access::Writes(size) | Access::Updates(size)) = access else {
             return Err(Lost);
         };
@@ -352,7 +352,7 @@ impl Tracer<'_> {
         Ok(Item::Unknown)
     }
 
-    fn store_local(&mut self, offset: i64, state: &mut State) {
+    fn store_local(&mut self, offset: i64, state: &mut TraceState) {
         let item = state.pop();
         state.locals.retain(|local| local.0 != offset);
         let is_of_use = item.is_followed() || matches!(item, Item::Found(_));
@@ -363,7 +363,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn give_pointer(&mut self, pointer: Pointer, state: &mut State) -> Result<(), Lost> {
+    fn give_pointer(&mut self, pointer: Pointer, state: &mut TraceState) -> Result<(), Lost> {
         state.data.push(match pointer {
             Pointer::Data | Pointer::Float => Item::StackAddress,
             Pointer::Return if !state.returns.contains(&Item::Bundle) => {
@@ -374,7 +374,7 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    fn set_pointer(&mut self, pointer: Pointer, state: &mut State) -> Result<(), Lost> {
+    fn set_pointer(&mut self, pointer: Pointer, state: &mut TraceState) -> Result<(), Lost> {
         match (pointer, state.pop()) {
             (Pointer::Data | Pointer::Float, Item::StackAddress | Item::Unknown | Item::Number(_)) => {
                 self.lose_data(state)
@@ -393,7 +393,7 @@ impl Tracer<'_> {
     }
 
     /// The code of N>R or NR>, between two of these marks, is known to balance.
-    fn bundle(&mut self, mark: Prim, state: &mut State) -> Result<(), Lost> {
+    fn bundle(&mut self, mark: Prim, state: &mut TraceState) -> Result<(), Lost> {
         self.lose_data(state);
         if mark == Prim::PACK {
             state.returns.push(Item::Bundle);
@@ -403,7 +403,7 @@ impl Tracer<'_> {
         Ok(())
     }
 
-    fn called(&mut self, call: Call, state: &mut State) -> Result<(), Lost> {
+    fn called(&mut self, call: Call, state: &mut TraceState) -> Result<(), Lost> {
         match call.effect {
             Some(Effect { inputs, outputs }) => {
                 (0..inputs[0]).for_each(|_| self.trace.lose(state.pop()));

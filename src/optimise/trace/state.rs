@@ -5,7 +5,7 @@ pub const FOLLOWED: usize = 32;
 
 /// A CATCH frame that the word itself has pushed.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Region {
+pub struct CatchRegion {
     /// The label that a THROW goes to.
     pub landing: usize,
     /// The address of the variable that points to the frame.
@@ -27,7 +27,7 @@ pub enum Item {
     /// The address of a variable that holds one, such as SP0.
     StackVariable,
     /// Any cell of a CATCH frame.
-    Frame(Region),
+    Frame(CatchRegion),
     /// All the cells that one N>R has pushed.
     Bundle,
 }
@@ -40,7 +40,7 @@ impl Item {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct State {
+pub struct TraceState {
     /// The top of the data stack. Nothing that is followed lies beneath it.
     pub data: Vec<Item>,
     /// The cells that the word found, then its own.
@@ -49,10 +49,10 @@ pub struct State {
     pub locals: Vec<(i64, Item)>,
 }
 
-impl State {
-    pub fn at_entry() -> State {
+impl TraceState {
+    pub fn at_entry() -> TraceState {
         let returns = (0..FOLLOWED as u8).rev().map(Item::Found).collect();
-        State { data: Vec::new(), returns, locals: Vec::new() }
+        TraceState { data: Vec::new(), returns, locals: Vec::new() }
     }
 
     pub fn pop(&mut self) -> Item {
@@ -69,7 +69,7 @@ impl State {
     }
 
     /// What both say, whose return stacks are equally deep. `lose` is shown all that is left out.
-    pub fn meet(&self, other: &State, lose: &mut impl FnMut(Item)) -> State {
+    pub fn meet(&self, other: &TraceState, lose: &mut impl FnMut(Item)) -> TraceState {
         let mut either = |a: Item, b: Item| {
             if a == b {
                 return a;
@@ -81,7 +81,7 @@ impl State {
         let returns = self.returns.iter().zip(&other.returns).map(|(&a, &b)| either(a, b)).collect();
 
         let from_top =
-            |state: &State, depth| state.data.iter().nth_back(depth).copied().unwrap_or(Item::Unknown);
+            |state: &TraceState, depth| state.data.iter().nth_back(depth).copied().unwrap_or(Item::Unknown);
         let depths = 0..self.data.len().max(other.data.len());
         let data = depths.rev().map(|depth| either(from_top(self, depth), from_top(other, depth)));
         let data = data.skip_while(|&item| item == Item::Unknown).collect();
@@ -95,7 +95,7 @@ impl State {
         for &(offset, item) in &other.locals {
             either(item, self.local(offset));
         }
-        State { data, returns, locals }
+        TraceState { data, returns, locals }
     }
 }
 

@@ -4,7 +4,7 @@
 
 #![allow(clippy::useless_conversion, reason = "dynasm converts every register number")]
 
-use super::glue::{FP, Labelled, SP, Writer, glue};
+use super::glue::{FP, GlueWriter, Labelled, SP, glue};
 use crate::target::interface::{Glue, Interface, StackEnd};
 use crate::target::signature::{CType, Signature};
 use dynasmrt::{DynasmApi, DynasmLabelApi};
@@ -56,7 +56,7 @@ pub fn assemble_c_call(
     signature: &Signature,
     function: usize,
 ) -> Vec<u8> {
-    let mut writer = Writer::new(base, machine);
+    let mut writer = GlueWriter::new(base, machine);
     let inputs = signature.inputs().map(|count| 8 * i32::from(count));
     for (pointer, stack, bytes) in [(SP, &stacks[0], inputs[0]), (FP, &stacks[1], inputs[1])] {
         if bytes > 0 {
@@ -137,7 +137,7 @@ pub fn assemble_callback(base: usize, glue: &Glue, receiver: usize, arguments: [
     out.finalize().expect("its label is defined")
 }
 
-impl Writer<'_> {
+impl GlueWriter<'_> {
     /// The arguments lie just beyond the tops of the stacks, the first one nearest.
     fn pass_arguments(&mut self, signature: &Signature) {
         let on_stack = arguments(signature).filter(|(_, place)| matches!(place, Passed::OnStack(_))).count();

@@ -32,7 +32,7 @@ pub(super) use glue;
 /// Room enough for any stub.
 pub const STUB_BYTES: usize = 16;
 
-pub(super) struct Writer<'a> {
+pub(super) struct GlueWriter<'a> {
     pub out: Labelled,
     base: usize,
     pub machine: &'a Interface,
@@ -42,15 +42,22 @@ pub(super) struct Writer<'a> {
 
 /// The routines' bytes for `base`, and their addresses.
 pub fn assemble_glue(base: usize, machine: &Interface) -> (Vec<u8>, Glue) {
-    let mut writer = Writer::new(base, machine);
-    let enter = writer.routine(Writer::enter).start;
-    let routines: [usize; x64::GLUE.len()] =
-        [Writer::host, Writer::throw, Writer::overflow, Writer::compile, Writer::leaf, Writer::kernel]
-            .map(|each| writer.routine(each).start);
-    let shared = [Writer::closure, Writer::child, Writer::constant].map(|each| writer.routine(each).start);
-    let stop = writer.routine(Writer::stop).start;
-    let unwind = writer.routine(Writer::unwind);
-    let probe = writer.routine(Writer::probe);
+    let mut writer = GlueWriter::new(base, machine);
+    let enter = writer.routine(GlueWriter::enter).start;
+    let routines: [usize; x64::GLUE.len()] = [
+        GlueWriter::host,
+        GlueWriter::throw,
+        GlueWriter::overflow,
+        GlueWriter::compile,
+        GlueWriter::leaf,
+        GlueWriter::kernel,
+    ]
+    .map(|each| writer.routine(each).start);
+    let shared =
+        [GlueWriter::closure, GlueWriter::child, GlueWriter::constant].map(|each| writer.routine(each).start);
+    let stop = writer.routine(GlueWriter::stop).start;
+    let unwind = writer.routine(GlueWriter::unwind);
+    let probe = writer.routine(GlueWriter::probe);
     glue!(writer.out; xor eax, eax; ret);
     (
         writer.finish(),
@@ -78,10 +85,10 @@ pub fn retargeting(end: usize, target: usize) -> (usize, [u8; 4]) {
 #[inline]
 pub fn publish_code(_written: Range<usize>) {}
 
-impl<'a> Writer<'a> {
-    pub fn new(base: usize, machine: &'a Interface) -> Writer<'a> {
+impl<'a> GlueWriter<'a> {
+    pub fn new(base: usize, machine: &'a Interface) -> GlueWriter<'a> {
         let out = Labelled::new_with_capacity(base, 1024, 4, 4, 0, 16, 0);
-        Writer { out, base, machine, at: &machine.fields }
+        GlueWriter { out, base, machine, at: &machine.fields }
     }
 
     pub fn finish(self) -> Vec<u8> {

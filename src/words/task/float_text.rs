@@ -63,7 +63,7 @@ extern "C" fn float_digits(task: &mut Task, bits: i64, count: i64, _: i64) -> i6
         let (digits, point) = match name_of_special(value) {
             Some(name) => (left_aligned(name, count), 0),
             None => {
-                let Digits { digits, point, .. } = Digits::rounded(value, count);
+                let DecimalFloat { digits, point, .. } = DecimalFloat::rounded(value, count);
                 (digits, point)
             }
         };
@@ -100,19 +100,19 @@ fn give_text(task: &mut Task, text: &[u8]) -> i64 {
 }
 
 /// A finite float is 0.digits times ten to the power `point`.
-struct Digits {
+struct DecimalFloat {
     negative: bool,
     digits: Text,
     point: i64,
 }
 
-impl Digits {
-    fn rounded(value: f64, count: usize) -> Digits {
-        let mut digits = Digits::shortest(value);
+impl DecimalFloat {
+    fn rounded(value: f64, count: usize) -> DecimalFloat {
+        let mut digits = DecimalFloat::shortest(value);
         if !digits.round_shortest(value, count.max(1)) {
             let mut text = Text::new();
             append(&mut text, format_args!("{:.*e}", count.clamp(1, MOST_DIGITS) - 1, value.abs()));
-            digits = Digits::parse(value, &text);
+            digits = DecimalFloat::parse(value, &text);
         }
         digits.digits.resize(count, b'0');
         digits
@@ -143,12 +143,12 @@ impl Digits {
         true
     }
 
-    fn shortest(value: f64) -> Digits {
-        Digits::parse(value, zmij::Buffer::new().format_finite(value.abs()).as_bytes())
+    fn shortest(value: f64) -> DecimalFloat {
+        DecimalFloat::parse(value, zmij::Buffer::new().format_finite(value.abs()).as_bytes())
     }
 
     /// Reads digits with a point or an exponent or both. Only zero keeps a zero at either end.
-    fn parse(value: f64, text: &[u8]) -> Digits {
+    fn parse(value: f64, text: &[u8]) -> DecimalFloat {
         let (mut digits, mut point, mut is_whole) = (Text::new(), 0, true);
         for (index, &byte) in text.iter().enumerate() {
             match byte {
@@ -168,7 +168,7 @@ impl Digits {
         if digits.is_empty() {
             (digits, point) = (Text::from_slice(b"0"), 1);
         }
-        Digits { negative: value.is_sign_negative(), digits, point }
+        DecimalFloat { negative: value.is_sign_negative(), digits, point }
     }
 
     /// The sign, then the digits with a point after `whole` of them; zeros fill in where they lack.
@@ -218,16 +218,16 @@ fn printed(
     task: &mut Task,
     value: f64,
     precision: i64,
-    notation: impl Fn(&mut Digits) -> Text,
+    notation: impl Fn(&mut DecimalFloat) -> Text,
 ) -> Outcome<Text> {
     let count = checked_width(task, precision.max(1))?;
-    let mut text =
-        name_of_special(value).map_or_else(|| notation(&mut Digits::rounded(value, count)), Text::from_slice);
+    let mut text = name_of_special(value)
+        .map_or_else(|| notation(&mut DecimalFloat::rounded(value, count)), Text::from_slice);
     text.push(b' ');
     Ok(text)
 }
 
-fn positional(digits: &mut Digits) -> Text {
+fn positional(digits: &mut DecimalFloat) -> Text {
     digits.digits.truncate(digits.digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1));
     if digits.point < 1 {
         digits.digits.insert_many(0, repeat_n(b'0', (1 - digits.point) as usize));
@@ -235,7 +235,7 @@ fn positional(digits: &mut Digits) -> Text {
     digits.split(digits.point.max(1) as usize)
 }
 
-fn with_exponent(digits: &Digits, whole: usize) -> Text {
+fn with_exponent(digits: &DecimalFloat, whole: usize) -> Text {
     let mut text = digits.split(whole);
     let exponent = digits.point - whole as i64;
     text.push(b'E');
@@ -248,7 +248,7 @@ fn shortest(value: f64) -> Text {
     if let Some(name) = name_of_special(value) {
         return Text::from_slice(name);
     }
-    let mut digits = Digits::shortest(value);
+    let mut digits = DecimalFloat::shortest(value);
     let plain = (-3..=15).contains(&digits.point);
     let mut text = if plain { positional(&mut digits) } else { digits.split(1) };
     text.truncate(text.len() - usize::from(text.ends_with(b".")));
@@ -273,11 +273,12 @@ fn field(value: f64, width: usize, places: i64, least: i64) -> Text {
     let fits = |text: &Text| text.len() <= width;
     let text = fixed.map(|places| fixed_point(value, width, places)).filter(fits).or_else(|| {
         // The exponent's length depends on the rounding, and the point goes if nothing else helps.
-        let mut texts =
-            (1..width.saturating_sub(2)).rev().map(|count| with_exponent(&Digits::rounded(value, count), 1));
+        let mut texts = (1..width.saturating_sub(2))
+            .rev()
+            .map(|count| with_exponent(&DecimalFloat::rounded(value, count), 1));
         texts.find(fits).or_else(|| {
             Some(
-                with_exponent(&Digits::rounded(value, 1), 1)
+                with_exponent(&DecimalFloat::rounded(value, 1), 1)
                     .into_iter()
                     .filter(|&byte| byte != b'.')
                     .collect(),
@@ -316,7 +317,7 @@ fn rounding_the_shortest_digits_agrees_with_exact_rounding() {
             _ => f64::from(random.u32(1..100_000)) / 64.0,
         };
         let count = random.usize(1..20);
-        let Digits { digits, point, .. } = Digits::rounded(value, count);
+        let DecimalFloat { digits, point, .. } = DecimalFloat::rounded(value, count);
         let (first, rest) = str::from_utf8(&digits).unwrap().split_at(1);
         let text = format!("{first}{}{rest}e{}", if count > 1 { "." } else { "" }, point - 1);
         assert_eq!(text, format!("{value:.*e}", count - 1));

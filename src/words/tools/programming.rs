@@ -1,7 +1,7 @@
 //! Programming tools: looking at memory, and forgetting.
 
 use crate::forth::source;
-use crate::inspect::glossary::{self, Entry};
+use crate::inspect::glossary::{self, GlossaryEntry};
 use crate::interpreter::System;
 use crate::interpreter::builtin::{WordSet, cells, word};
 use crate::runtime::{Outcome, Throw};
@@ -65,7 +65,7 @@ fn help(forth: &mut System) -> Outcome {
         return forth.print(INTRODUCTION);
     }
     let word = forth.find_name(&name)?.ok_or_else(|| forth.undefined(name))?;
-    let Entry { name, effect, doc } = glossary::describe(forth, word);
+    let GlossaryEntry { name, effect, doc } = glossary::describe(forth, word);
     let immediate = if forth.dictionary[word].immediate { "  immediate" } else { "" };
     let place =
         forth.sources.locate(forth.dictionary[word].position).filter(|_| !forth.builtins.includes(word));

@@ -1,6 +1,6 @@
 //! Definitions, and the ways to call them.
 
-use super::{Callee, Choice, Depths, Generator, MOST_STEPS, Scope};
+use super::{Choice, Generator, Heights, KnownWord, MOST_STEPS, Surroundings};
 
 pub const STATEMENTS: &[Choice] = &[
     (8, Generator::call),
@@ -11,13 +11,13 @@ pub const STATEMENTS: &[Choice] = &[
 ];
 
 /// After a THROW the inputs are undefined, so they are replaced unread.
-pub fn recovery(inputs: Depths, outputs: Depths) -> String {
-    let each = |[cells, floats]: Depths, words: [&str; 2]| words[0].repeat(cells) + &words[1].repeat(floats);
+pub fn recovery(inputs: Heights, outputs: Heights) -> String {
+    let each = |[cells, floats]: Heights, words: [&str; 2]| words[0].repeat(cells) + &words[1].repeat(floats);
     each(inputs, ["drop ", "fdrop "]) + &each(outputs, ["7 ", "2e "])
 }
 
 impl Generator {
-    fn signature(&mut self) -> Callee {
+    fn signature(&mut self) -> KnownWord {
         let mut depths = || {
             let most = if self.one_in(12) { 11 } else { 3 };
             [
@@ -25,12 +25,12 @@ impl Generator {
                 if self.uses_floats && self.rng.bool() { self.rng.usize(..=most) } else { 0 },
             ]
         };
-        Callee { inputs: depths(), outputs: depths(), ..Callee::default() }
+        KnownWord { inputs: depths(), outputs: depths(), ..KnownWord::default() }
     }
 
-    pub fn begin_word(&mut self, signature: &Callee, name: String) {
-        self.word = Callee { name, ..signature.clone() };
-        self.scope = Scope { depths: signature.inputs, repeats: 1, ..Scope::default() };
+    pub fn begin_word(&mut self, signature: &KnownWord, name: String) {
+        self.word = KnownWord { name, ..signature.clone() };
+        self.scope = Surroundings { depths: signature.inputs, repeats: 1, ..Surroundings::default() };
         self.may_have_locals = self.rng.u8(..5) < 2;
         self.room = self.any(&[2, 5, 10, 25]);
     }
@@ -43,7 +43,7 @@ impl Generator {
         self.settle(self.word.outputs);
     }
 
-    fn colon(&mut self, signature: &Callee) -> Callee {
+    fn colon(&mut self, signature: &KnownWord) -> KnownWord {
         let name = self.fresh("w");
         self.begin_word(signature, name.clone());
         self.group(|generator| {
@@ -69,7 +69,7 @@ impl Generator {
         self.callees.push(callee);
     }
 
-    fn child(&mut self, signature: &Callee) -> Callee {
+    fn child(&mut self, signature: &KnownWord) -> KnownWord {
         let (name, content) = (self.fresh("child"), self.literal());
         self.begin_word(signature, name.clone());
         let fetch = self.any(&["@", "1 over +! @"]);
@@ -79,12 +79,12 @@ impl Generator {
         self.word.clone()
     }
 
-    fn deferred(&mut self, signature: &Callee) -> Callee {
+    fn deferred(&mut self, signature: &KnownWord) -> KnownWord {
         let name = self.fresh("d");
         let targets: Vec<_> = (0..self.rng.usize(2..=3)).map(|_| self.colon(signature)).collect();
         self.say(format!("defer {name}  ' {} is {name}\n", targets[0].name));
         let steps = targets.iter().map(|target| target.steps).max().unwrap();
-        Callee {
+        KnownWord {
             name,
             steps,
             targets: targets.into_iter().map(|target| target.name).collect(),
@@ -93,7 +93,7 @@ impl Generator {
     }
 
     /// A word whose top input counts down to the end of its recursion.
-    fn recursive(&mut self, mut signature: Callee) -> Callee {
+    fn recursive(&mut self, mut signature: KnownWord) -> KnownWord {
         let (name, rest, outputs) = (self.fresh("rec"), signature.inputs, signature.outputs);
         (signature.inputs[0], signature.guard) = (rest[0] + 1, "3 and");
         self.begin_word(&signature, name.clone());
@@ -127,7 +127,7 @@ impl Generator {
         self.say("then");
     }
 
-    fn arguments(&mut self, callee: &Callee) {
+    fn arguments(&mut self, callee: &KnownWord) {
         self.need(callee.inputs);
         if !callee.guard.is_empty() {
             self.say(callee.guard);
@@ -135,7 +135,7 @@ impl Generator {
     }
 
     /// An earlier word that fits the budget, with its inputs on the stacks.
-    fn prepare_call(&mut self) -> Option<Callee> {
+    fn prepare_call(&mut self) -> Option<KnownWord> {
         let index = self.rng.choice(0..self.callees.len())?;
         let callee = self.callees[index].clone();
         let steps = self.word.steps + callee.steps * self.scope.repeats;
@@ -147,7 +147,7 @@ impl Generator {
     }
 
     pub fn call(&mut self) {
-        let Some(Callee { name, inputs, outputs, targets, .. }) = self.prepare_call() else { return };
+        let Some(KnownWord { name, inputs, outputs, targets, .. }) = self.prepare_call() else { return };
         let text = match (self.rng.u8(..8), &targets[..]) {
             (0, _) => format!("['] {name} execute"),
             (1, [first, .., last]) => format!("v1 @ 1 and if ['] {first} else ['] {last} then execute"),
@@ -172,7 +172,7 @@ impl Generator {
         }
     }
 
-    fn catching(&mut self, Callee { name, inputs, outputs, .. }: &Callee) {
+    fn catching(&mut self, KnownWord { name, inputs, outputs, .. }: &KnownWord) {
         let recover = recovery(*inputs, *outputs);
         self.effect(format!("['] {name} catch ?dup if note {recover}then"), *inputs, *outputs);
     }
@@ -180,7 +180,7 @@ impl Generator {
     fn retarget(&mut self) {
         let deferred: Vec<_> =
             self.callees.iter().filter(|callee| !callee.targets.is_empty()).cloned().collect();
-        if let Some(Callee { name, targets, .. }) = self.rng.choice(deferred) {
+        if let Some(KnownWord { name, targets, .. }) = self.rng.choice(deferred) {
             let target = self.any(&targets);
             self.say(format!("['] {target} is {name}"));
         }
@@ -188,7 +188,7 @@ impl Generator {
 
     /// Calls the newest words several times, so that they grow hot on the way.
     pub fn main(&mut self) {
-        self.begin_word(&Callee::default(), "main".into());
+        self.begin_word(&KnownWord::default(), "main".into());
         self.cells(": main 11 22 33 44", 4);
         self.scope.floors = self.scope.depths;
         for callee in self.callees.clone().iter().rev().take(4) {

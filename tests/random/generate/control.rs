@@ -1,6 +1,6 @@
 //! Control structures, the return stack, and stretches of unknown depth.
 
-use super::{Choice, Depths, Generator, Held};
+use super::{Choice, Generator, Heights, Held};
 
 pub const STATEMENTS: &[Choice] = &[
     (6, Generator::if_else),
@@ -117,7 +117,7 @@ impl Generator {
         self.say(closer);
     }
 
-    fn loop_body(&mut self, depths: Depths) {
+    fn loop_body(&mut self, depths: Heights) {
         self.block_with(depths, |scope| scope.repeats *= 4);
     }
 
@@ -174,7 +174,7 @@ impl Generator {
     }
 
     /// Under a condition, reaches `depths` and leaves by the code that `write` gives.
-    fn escape(&mut self, depths: Depths, write: impl FnOnce(&mut Generator)) {
+    fn escape(&mut self, depths: Heights, write: impl FnOnce(&mut Generator)) {
         if self.scope.sealed {
             return;
         }

@@ -1,6 +1,6 @@
 //! Words that reach into their callers' part of the return stack, and CATCH frames.
 
-use super::{Callee, Generator, Held, Theme};
+use super::{Generator, Held, KnownWord, Theme};
 
 pub const REACHING: Theme = Theme {
     one_in: 4,
@@ -28,7 +28,7 @@ pub const REGIONS: Theme = Theme {
 
 impl Generator {
     /// A word that only the next one may call, since it knows that word's return stack.
-    fn inner(&mut self, signature: &Callee, prepare: impl FnOnce(&mut Generator)) -> Callee {
+    fn inner(&mut self, signature: &KnownWord, prepare: impl FnOnce(&mut Generator)) -> KnownWord {
         let name = self.fresh("inner");
         self.begin_word(signature, name.clone());
         prepare(self);
@@ -38,7 +38,7 @@ impl Generator {
     }
 
     /// A word without locals that calls `inner` between two phrases, and then does something more.
-    fn wrapper(&mut self, inner: &Callee, [before, after]: [&str; 2]) -> Callee {
+    fn wrapper(&mut self, inner: &KnownWord, [before, after]: [&str; 2]) -> KnownWord {
         let name = self.fresh("outer");
         self.say(";\n");
         self.begin_word(inner, name.clone());
@@ -48,7 +48,7 @@ impl Generator {
         self.word.clone()
     }
 
-    fn far_exit(&mut self, signature: &Callee) -> Callee {
+    fn far_exit(&mut self, signature: &KnownWord) -> KnownWord {
         let cells = self.rng.usize(1..=3);
         let exits = [
             format!("{} exits", cells + 1),
@@ -70,7 +70,7 @@ impl Generator {
         word
     }
 
-    fn far_cell(&mut self, signature: &Callee) -> Callee {
+    fn far_cell(&mut self, signature: &KnownWord) -> KnownWord {
         let between = self.rng.usize(..=2);
         let mut word = self.inner(signature, |generator| generator.scope.far_cell = Some(between + 1));
         for _ in 0..between {
@@ -89,13 +89,13 @@ impl Generator {
     }
 
     /// The inner word's second half runs when the outer one has ended.
-    fn coroutine(&mut self, signature: &Callee) -> Callee {
+    fn coroutine(&mut self, signature: &KnownWord) -> KnownWord {
         let inner = self.inner(signature, |generator| {
             (generator.may_have_locals, generator.scope.sealed) = (false, true)
         });
         self.say("yield");
         self.block(inner.outputs);
-        let word = self.wrapper(&Callee { steps: self.word.steps, ..inner }, ["", ""]);
+        let word = self.wrapper(&KnownWord { steps: self.word.steps, ..inner }, ["", ""]);
         self.say(";\n");
         word
     }

@@ -10,19 +10,19 @@ mod frames;
 mod values;
 
 use crate::meanings::pick;
-use crate::program::Piece;
+use crate::program::Fragment;
 use fastrand::Rng;
 
 /// Items on the data and float stacks.
-type Depths = [usize; 2];
+type Heights = [usize; 2];
 
 const MOST_STEPS: usize = 3000;
 
 #[derive(Clone, Default)]
-struct Callee {
+struct KnownWord {
     name: String,
-    inputs: Depths,
-    outputs: Depths,
+    inputs: Heights,
+    outputs: Heights,
     /// Code that brings the top input into the range that the word needs.
     guard: &'static str,
     steps: usize,
@@ -35,7 +35,7 @@ enum Held {
     Cell,
     Address,
     /// A loop's parameters, with the depths at which it ends.
-    Loop(Depths),
+    Loop(Heights),
     StackAddress,
     CatchFrame,
     /// What N>R has pushed.
@@ -55,10 +55,10 @@ impl Held {
 
 /// What is known at one point of a definition.
 #[derive(Clone, Default)]
-struct Scope {
-    depths: Depths,
+struct Surroundings {
+    depths: Heights,
     /// Items up to these depths belong to an enclosing structure.
-    floors: Depths,
+    floors: Heights,
     returns: Vec<Held>,
     locals: [Vec<String>; 2],
     /// Code for the addresses of locals.
@@ -76,31 +76,31 @@ struct Scope {
 
 struct Generator {
     rng: Rng,
-    pieces: Vec<Piece>,
-    callees: Vec<Callee>,
-    word: Callee,
-    scope: Scope,
+    pieces: Vec<Fragment>,
+    callees: Vec<KnownWord>,
+    word: KnownWord,
+    scope: Surroundings,
     may_have_locals: bool,
     uses_floats: bool,
     /// Statements that the current definition may still have.
     room: usize,
     names: usize,
     statements: Vec<Choice>,
-    special_definitions: Vec<Definition>,
+    special_definitions: Vec<Definer>,
 }
 
 /// A weight, and a way to write some code.
 type Choice = (u32, fn(&mut Generator));
 
 /// A way to define a word with the given effect.
-type Definition = fn(&mut Generator, &Callee) -> Callee;
+type Definer = fn(&mut Generator, &KnownWord) -> KnownWord;
 
 /// Code that only some programs have, since it changes how the rest of a program is compiled.
 struct Theme {
     one_in: u8,
     prelude: &'static str,
     statements: &'static [Choice],
-    definitions: &'static [Definition],
+    definitions: &'static [Definer],
 }
 
 const THEMES: [Theme; 8] = [
@@ -114,7 +114,7 @@ const THEMES: [Theme; 8] = [
     addresses::CALLBACKS,
 ];
 
-pub fn program(seed: u64) -> Piece {
+pub fn program(seed: u64) -> Fragment {
     let mut rng = Rng::with_seed(seed);
     // Leaving out kinds of statement lets the others meet more often.
     let mut statements = [control::STATEMENTS, calls::STATEMENTS].concat();
@@ -125,8 +125,8 @@ pub fn program(seed: u64) -> Piece {
         rng,
         pieces: Vec::new(),
         callees: Vec::new(),
-        word: Callee::default(),
-        scope: Scope::default(),
+        word: KnownWord::default(),
+        scope: Surroundings::default(),
         may_have_locals: false,
         room: 0,
         names: 0,
@@ -135,7 +135,9 @@ pub fn program(seed: u64) -> Piece {
     };
     for theme in THEMES {
         if generator.one_in(theme.one_in.into()) {
-            generator.pieces.extend(theme.prelude.split_inclusive('\n').map(|line| Piece::Text(line.into())));
+            generator
+                .pieces
+                .extend(theme.prelude.split_inclusive('\n').map(|line| Fragment::Text(line.into())));
             generator.statements.extend(theme.statements);
             generator.special_definitions.extend(theme.definitions);
         }
@@ -144,7 +146,7 @@ pub fn program(seed: u64) -> Piece {
         generator.group(Generator::definitions);
     }
     generator.group(Generator::main);
-    Piece::Group(generator.pieces)
+    Fragment::Group(generator.pieces)
 }
 
 impl Generator {
@@ -173,7 +175,7 @@ impl Generator {
 
     fn say(&mut self, text: impl ToString) {
         self.word.steps += self.scope.repeats;
-        self.pieces.push(Piece::Text(text.to_string()));
+        self.pieces.push(Fragment::Text(text.to_string()));
     }
 
     /// Writes code that changes the number of cells.
@@ -188,7 +190,7 @@ impl Generator {
     }
 
     /// Writes code that takes `inputs` and leaves `outputs`.
-    fn effect(&mut self, text: impl ToString, inputs: Depths, outputs: Depths) {
+    fn effect(&mut self, text: impl ToString, inputs: Heights, outputs: Heights) {
         self.both(text, [0, 1].map(|bank| outputs[bank] as isize - inputs[bank] as isize));
     }
 
@@ -196,7 +198,7 @@ impl Generator {
         let outer = std::mem::take(&mut self.pieces);
         write(self);
         let inner = std::mem::replace(&mut self.pieces, outer);
-        self.pieces.push(Piece::Group(inner));
+        self.pieces.push(Fragment::Group(inner));
     }
 
     fn available(&self, bank: usize) -> usize {
@@ -204,7 +206,7 @@ impl Generator {
     }
 
     /// Pushes whatever is missing for code that takes `inputs`.
-    fn need(&mut self, inputs: Depths) {
+    fn need(&mut self, inputs: Heights) {
         for (bank, wanted) in inputs.into_iter().enumerate() {
             while self.available(bank) < wanted {
                 self.push(bank);
@@ -213,7 +215,7 @@ impl Generator {
     }
 
     /// Reaches the given depths, mostly in ways that keep every item alive.
-    fn settle(&mut self, depths: Depths) {
+    fn settle(&mut self, depths: Heights) {
         while self.scope.depths[1] > depths[1] {
             let choices = ["fnote", "fdrop", "f+", "f-", "f+"];
             let word = self.any(&choices[..if self.available(1) > 1 { 5 } else { 2 }]);
@@ -228,7 +230,7 @@ impl Generator {
     }
 
     /// Depths near the present ones, for the paths of a structure to agree on.
-    fn nearby(&mut self) -> Depths {
+    fn nearby(&mut self) -> Heights {
         [0, 1].map(|bank| {
             let most = self.scope.depths[bank] + usize::from(bank == 0 || self.uses_floats);
             self.rng.usize(self.scope.depths[bank].saturating_sub(1).max(self.scope.floors[bank])..=most)
@@ -246,12 +248,12 @@ impl Generator {
     }
 
     /// Some statements that end at `depths`. Locals declared in them end with them.
-    fn block(&mut self, depths: Depths) {
+    fn block(&mut self, depths: Heights) {
         self.block_with(depths, |_| {});
     }
 
     /// A block inside a structure that `prepare` describes.
-    fn block_with(&mut self, depths: Depths, prepare: impl FnOnce(&mut Scope)) {
+    fn block_with(&mut self, depths: Heights, prepare: impl FnOnce(&mut Surroundings)) {
         let outer = self.scope.clone();
         self.scope.nesting += 1;
         prepare(&mut self.scope);
@@ -259,7 +261,7 @@ impl Generator {
             generator.statements(4);
             generator.settle(depths);
         });
-        self.scope = Scope { depths, ..outer };
+        self.scope = Surroundings { depths, ..outer };
     }
 
     /// A block that leaves the items before it alone.

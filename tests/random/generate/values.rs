@@ -3,7 +3,7 @@
 use super::{Choice, Generator, Held};
 use crate::meanings::edgy_cell;
 use pathforth::ir::{Body, Op};
-use pathforth::table::{Access, Boundary, Flow, Prim, Rule, Term};
+use pathforth::table::{Access, Boundary, OpFlow, Prim, Rule, Term};
 use std::sync::LazyLock;
 
 pub const STATEMENTS: &[Choice] = &[
@@ -32,7 +32,7 @@ fn traps(prim: Prim) -> bool {
 static PURE: LazyLock<Vec<Prim>> = LazyLock::new(|| {
     let computes = |op: &Op| {
         let traits = op.prim.traits;
-        traits.access == Access::None && traits.flow == Flow::Next && traits.boundary == Boundary::Anywhere
+        traits.access == Access::None && traits.flow == OpFlow::Next && traits.boundary == Boundary::Anywhere
     };
     let visible = Prim::all().filter(|prim| !prim.traits.internal && !prim.uses_return_stack());
     visible.filter(|&prim| Body::plain(&[Op::new(prim, 0)]).ops.iter().all(computes)).collect()

@@ -25,7 +25,7 @@ use crate::model::{Class, FusionRole, Name, Spec, SpecEntry};
 use crate::processor::Processor;
 use crate::roles::Cast;
 use crate::skipped::Skipped;
-use crate::table::{Argument, Bank, Boundary, Flow, LONGEST_PATTERN, Term};
+use crate::table::{Argument, Bank, Boundary, LONGEST_PATTERN, OpFlow, Term};
 use feeds::Feeder;
 
 /// Fusing the deeper inputs of wide primitives would multiply the table for little gain.
@@ -52,7 +52,7 @@ impl<'a> Deriver<'a> {
 
     /// Every sequence around `entry`, whose own words are `core`.
     pub fn derive(&self, entry: &SpecEntry, core: &[Term]) -> Vec<Fusion> {
-        let has_sinks = self.flow_of(core) == Flow::Next
+        let has_sinks = self.flow_of(core) == OpFlow::Next
             && entry.traits.boundary == Boundary::Anywhere
             && entry.shuffle().is_none();
         let mut all = Vec::new();
@@ -74,8 +74,8 @@ impl<'a> Deriver<'a> {
         all
     }
 
-    fn flow_of(&self, core: &[Term]) -> Flow {
-        let mut flow = Flow::Next;
+    fn flow_of(&self, core: &[Term]) -> OpFlow {
+        let mut flow = OpFlow::Next;
         for &term in core {
             if let Term::Primitive(number) = term {
                 flow = self.spec.words[usize::from(number)].traits.flow;

@@ -26,7 +26,7 @@ use crate::instruction::{Instruction, Operand};
 use crate::model::Binding;
 use crate::moves::{self, Change};
 use crate::skipped::Skipped;
-use crate::table::{BANKS, Bank, Boundary, Flow, Register};
+use crate::table::{BANKS, Bank, Boundary, OpFlow, Register};
 use operands::Placer;
 
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Expander<'_> {
     /// The form runs first. The stacks are settled after it, and before any branch.
     fn run_in_cache(&mut self) -> Result<(), Skipped> {
         let Request { entry, fusion, before, after, .. } = self.request;
-        if entry.traits.flow == Flow::Jump && before != after {
+        if entry.traits.flow == OpFlow::Jump && before != after {
             return Err(Skipped::MovesAfterJump);
         }
         self.placer.write_form()?;

@@ -11,12 +11,12 @@ const QUALIFIERS: [&str; 7] =
     ["const", "volatile", "restrict", "__restrict", "extern", "register", "_Noreturn"];
 const KEYWORDS: [&str; 9] = ["void", "char", "short", "int", "long", "signed", "unsigned", "float", "double"];
 
-pub struct Mistake {
+pub struct DeclarationMistake {
     pub message: String,
     pub position: Position,
 }
 
-type Parsed<T> = Result<T, Mistake>;
+type Parsed<T> = Result<T, DeclarationMistake>;
 
 pub struct Declaration {
     pub name: String,
@@ -27,7 +27,7 @@ pub struct Declaration {
 }
 
 /// A type, where it starts, and the name that is declared with it.
-struct Declared<'a>(DeclaredType, Position, Option<&'a Token>);
+struct Declarator<'a>(DeclaredType, Position, Option<&'a Token>);
 
 pub struct Parser<'a> {
     pub tokens: &'a [Token],
@@ -98,9 +98,9 @@ impl<'a> Parser<'a> {
         self.take_if(|text| text.bytes().all(is_name_byte) && !KEYWORDS.contains(&text))
     }
 
-    fn expected(&self, what: &str) -> Mistake {
+    fn expected(&self, what: &str) -> DeclarationMistake {
         let found = self.tokens.first().map_or("its end".into(), |token| format!("`{}`", token.text));
-        Mistake {
+        DeclarationMistake {
             message: format!("expected {what} in the C declaration, found {found}"),
             position: self.position(),
         }
@@ -152,7 +152,7 @@ impl<'a> Parser<'a> {
         std::iter::from_fn(|| star(self)).count() > 0
     }
 
-    fn declared(&mut self) -> Parsed<Declared<'a>> {
+    fn declared(&mut self) -> Parsed<Declarator<'a>> {
         self.skip_qualifiers();
         let (position, base) = (self.position(), self.base_type()?);
         let mut is_pointer = self.skip_stars();
@@ -168,11 +168,11 @@ impl<'a> Parser<'a> {
         while self.skip_group("[", "]")? {
             is_pointer = true;
         }
-        Ok(Declared(if is_pointer { DeclaredType::Scalar(CType::POINTER) } else { base }, position, name))
+        Ok(Declarator(if is_pointer { DeclaredType::Scalar(CType::POINTER) } else { base }, position, name))
     }
 
     fn named(&mut self) -> Parsed<(DeclaredType, Position, &'a Token)> {
-        let Declared(kind, position, name) = self.declared()?;
+        let Declarator(kind, position, name) = self.declared()?;
         Ok((kind, position, name.ok_or_else(|| self.expected("a name"))?))
     }
 
@@ -191,8 +191,8 @@ impl<'a> Parser<'a> {
                 is_variadic = true;
                 continue;
             }
-            let Declared(kind, position, _) = self.declared()?;
-            let mistake = |message: String| Mistake { message, position };
+            let Declarator(kind, position, _) = self.declared()?;
+            let mistake = |message: String| DeclarationMistake { message, position };
             parameters.push(match scalar(kind, position)? {
                 None => return Err(mistake("a parameter cannot be `void`".into())),
                 _ if parameters.len() == MOST_PARAMETERS => {
@@ -233,6 +233,6 @@ fn scalar(kind: DeclaredType, position: Position) -> Parsed<Option<CType>> {
     match kind {
         DeclaredType::Void => Ok(None),
         DeclaredType::Scalar(kind) => Ok(Some(kind)),
-        DeclaredType::Opaque(message) => Err(Mistake { message, position }),
+        DeclaredType::Opaque(message) => Err(DeclarationMistake { message, position }),
     }
 }

@@ -11,7 +11,7 @@ use crate::ir::Op;
 use crate::runtime::{Outcome, Throw};
 use crate::table::Prim;
 use crate::target::Signature;
-use declaration::{Declaration, Mistake, Parser};
+use declaration::{Declaration, DeclarationMistake, Parser};
 use links::link;
 pub use links::link_again;
 
@@ -116,11 +116,13 @@ const fn needs_c_compiler(name: &'static str) -> Builtin {
     })
 }
 
-fn parse<T>(forth: &mut System, rule: impl FnOnce(Parser) -> Result<T, Mistake>) -> Outcome<T> {
+fn parse<T>(forth: &mut System, rule: impl FnOnce(Parser) -> Result<T, DeclarationMistake>) -> Outcome<T> {
     let tokens = tokens::read(forth)?;
     let end = forth.input.source.token;
     let parsed = rule(Parser { tokens: &tokens, names: &forth.foreign.type_names, end });
-    parsed.map_err(|Mistake { message, position }| forth.fail_at(Throw::WRONG_TYPE, message, position))
+    parsed.map_err(|DeclarationMistake { message, position }| {
+        forth.fail_at(Throw::WRONG_TYPE, message, position)
+    })
 }
 
 /// Later errors, and the new word, point at the declared name.
