@@ -32,7 +32,9 @@ impl Builder<'_, '_> {
     fn targets(&mut self, xt: Value, site: ExecuteSite) -> Vec<Target> {
         let dictionary = self.program.dictionary;
         let mut targets = Vec::from_iter(self.likely_value(xt).and_then(|xt| self.target_at(xt)));
-        if self.has(Pass::Guess) && self.graph.as_constant(xt).is_none() {
+        // Where targets lead back to their EXECUTE, each further level would multiply the copies.
+        let is_first_level = self.inliner.depth_of(site.word) == 1;
+        if self.has(Pass::Guess) && self.graph.as_constant(xt).is_none() && is_first_level {
             let present = targets.first().copied();
             targets
                 .extend(self.program.profile.targets(site).iter().filter(|&&target| Some(target) != present));

@@ -34,6 +34,11 @@ impl Inliner {
         self.translated += usize::from(self.open.len() > 1 || steps_loop);
     }
 
+    /// How many of the words being translated are this one.
+    pub fn depth_of(&self, word: WordId) -> usize {
+        self.open.iter().filter(|&&each| each == word).count()
+    }
+
     pub fn has_room(&self) -> bool {
         self.translated < BUDGET
     }
@@ -49,7 +54,7 @@ impl Builder<'_, '_> {
         let Inliner { open, translated } = &self.inliner;
         // Code that is seldom reached is not worth the time to compile it again.
         let by_share = |heaviest: u32| ((heaviest as f32 * path.share) as u32).max(TINY);
-        let heaviest = match open.iter().filter(|&&each| each == word).count() as u32 {
+        let heaviest = match self.inliner.depth_of(word) as u32 {
             DEEPEST_RECURSION.. => return false,
             _ if *translated >= BUDGET || self.graph[path.block].rare || !summary.returns => TINY,
             0 => by_share(if self.loop_depth > 0 { HEAVIEST_IN_LOOP } else { LIGHT }),
