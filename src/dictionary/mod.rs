@@ -52,6 +52,8 @@ pub struct Word {
     pub compile_only: bool,
     /// The slow path of some built-in word: it is never inlined, and code that calls it counts as rare.
     pub seldom: bool,
+    /// A cheaper built-in word of the same effect, whose result is zero exactly when this one's is.
+    pub zero_test: Option<WordId>,
     /// It is a C function, which may call any callback.
     pub calls_c: bool,
     /// Its xt has been given to the program, so EXECUTE may reach it.
@@ -79,6 +81,7 @@ impl Word {
             immediate: false,
             compile_only: false,
             seldom: false,
+            zero_test: None,
             calls_c: false,
             taken: false,
             compilation: None,

@@ -5,7 +5,7 @@
 64 constant (short-search)
 
 \ Internal: might u bytes from here reach into the next page?
-: (near-page-end?) ( addr u -- flag ) swap 4095 and + 4096 > ;
+: (near-page-end?) ( addr u -- flag ) swap 4095 and 4096 rot - > ;
 
 \ Internal: what a leaf gave, unless that is the code of an error.
 : (unless-failed) ( n -- u ) dup 0< if (throw) then ;
@@ -49,10 +49,15 @@
 \ -1, 0 or 1 as the first string sorts before, with or after the second.
 : compare ( addr1 u1 addr2 u2 -- n )
     { first u1 second u2 } first second u1 u2 umin (order) ?dup if exit then
-    u1 u2 = if 0 else u1 u2 u< 1 or then ;
+    u1 u2 = if 0 else u1 u2 u< 1 or then ; zero-test: (difference)
+
+\ Internal: zero exactly if the strings are equal.
+: (difference) ( addr1 u1 addr2 u2 -- x )
+    { first u1 second u } u1 u <> if true exit then
+    u 1- 7 u< if first u (last-bytes) second u (last-bytes) xor else first second u (order) then ;
 
 \ Are the strings equal?
-: str= ( addr1 u1 addr2 u2 -- flag ) rot over = if (order) 0= else drop 2drop false then ;
+: str= ( addr1 u1 addr2 u2 -- flag ) (difference) 0= ;
 
 \ Internal: the string that a long search looks for.
 16 user-buffer: (sought)

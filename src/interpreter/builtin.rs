@@ -9,7 +9,8 @@
 //! ```
 //!
 //! `N constant NAME`, `N buffer: NAME` and a field's `N offset: NAME` work too, and for what each task
-//! has, `user NAME` and `N user-buffer: NAME`. `seldom` after the `;` marks a slow path. A colon definition is read when it is first
+//! has, `user NAME` and `N user-buffer: NAME`. After the `;`, `seldom` marks a slow path, and
+//! `zero-test: NAME` names a cheaper word. A colon definition is read when it is first
 //! looked up, in decimal and with only built-in words visible, so start-up does not pay for it.
 //! It must define no other word, not even a quotation or a DOES> part.
 

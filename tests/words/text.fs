@@ -56,3 +56,12 @@ t{ found-anywhere? -> true }t
 
 t{ s" aBc" s" AbD" capscompare s" aBc" s" AbC" capscompare s" b" s" A" capscompare s" a" s" AB" capscompare -> -1 0 1 -1 }t
 t{ s" xxAbc" s" aB" capssearch rot drop s" xx" s" xxx" capssearch rot drop -> 3 true 2 false }t
+
+\ A comparison whose sign does not matter gives the same answers, however it is asked.
+: asked { d: one d: other -- n1 n2 n3 n4 }
+    one other compare 0=  one other compare 0<> 0=  one other compare 0 =  one other compare if false else true then ;
+: agrees? { d: one d: other -- flag }
+    one other compare dup * 1- { same } one other asked same = swap same = and swap same = and swap same = and ;
+: letters ( -- addr u ) s" abababababababababababababac" 8 random /string 20 random min ;
+: all-agree? ( -- flag ) true 5000 0 do letters letters agrees? and loop ;
+t{ all-agree? -> true }t

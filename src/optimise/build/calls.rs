@@ -6,7 +6,7 @@ use crate::dictionary::Effect;
 use crate::ir::{Entry, HOLDS_ITEMS, Op, WordId};
 use crate::optimise::ExecuteSite;
 use crate::optimise::graph::{BlockId, Kind, Values};
-use crate::optimise::summary::host_effect;
+use crate::optimise::summary::{callee, host_effect};
 use crate::runtime::Throw;
 use crate::table::{Bank, Callee, Prim};
 
@@ -52,6 +52,23 @@ impl Builder<'_, '_> {
                 self.call_word(path, word);
             }
         }
+    }
+
+    /// A cheaper call for the first operation, if those after it only ask whether its result is zero.
+    pub(super) fn as_zero_test(&mut self, ops: &[Op]) -> Option<Op> {
+        let [call, next, rest @ ..] = ops else { return None };
+        let dictionary = self.program.dictionary;
+        let test = dictionary.get(callee(call)?)?.zero_test?;
+        let is_tested = match next.prim {
+            Prim::ZERO_EQUAL | Prim::ZERO_NOT_EQUAL | Prim::BRANCH_IF_ZERO | Prim::BRANCH_IF_NONZERO => true,
+            Prim::LIT => next.argument == 0 && rest.first().is_some_and(|op| op.prim == Prim::EQUAL),
+            _ => false,
+        };
+        if !is_tested {
+            return None;
+        }
+        self.program.summaries.of(dictionary, test);
+        Some(Op::new(Prim::CALL, Entry::canonical(test).argument()).at(call.position))
     }
 
     pub(super) fn call_word(&mut self, path: Path, word: WordId) {

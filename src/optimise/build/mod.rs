@@ -179,6 +179,7 @@ impl Builder<'_, '_> {
             {
                 self.graph.child_bodies.insert(body.argument);
             }
+            let op = self.as_zero_test(&frame.ops[index..]).unwrap_or(op);
             op.spell_out(|each| self.operation(frame, each, index));
             self.inliner.note_progress(&op);
             index += 1;

@@ -50,6 +50,16 @@ pub static WORDS: WordSet = WordSet {
         word("unused", "( -- u )", cells(0, 1), "The bytes left in data space.", |forth| {
             forth.push((forth.machine.memory.area(Area::Data).end as i64).wrapping_sub(forth.get(Cell::Here)))
         }),
+        word(
+            "zero-test:",
+            "( \"name\" -- )",
+            cells(0, 0),
+            "Internal: name the word that may replace the latest where only a zero result matters.",
+            |forth| {
+                let test = forth.parse_word()?;
+                forth.change_latest(|word| word.zero_test = Some(test))
+            },
+        ),
         word("seldom", "( -- )", cells(0, 0), "Internal: mark the latest word as a slow path.", |forth| {
             forth.change_latest(|word| word.seldom = true)
         }),
