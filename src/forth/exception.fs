@@ -5,6 +5,9 @@
 \ Unless n is zero, go back to the innermost CATCH with it.
 : throw ( n -- ) dup if (throw) then drop ;
 
+\ Say that the last error is dealt with, so the next is new.
+: nothrow ( -- ) (forget-caught) drop ;
+
 \ Throw -1.
 : abort ( -- ) -1 (throw) ;
 

@@ -30,7 +30,8 @@
 
 \ Wait for ud nanoseconds.
 : ns ( ud -- )
-    (flush-output) 0 0 dmax -1 1 rshift 0 dmin drop (nanoseconds) dup 0 (os) SYS_nanosleep (kernel3) drop ;
+    (flush-output) 2dup d0<= if 2drop exit then
+    -1 1 rshift 0 dmin drop (nanoseconds) dup 0 (os) SYS_nanosleep (kernel3) drop ;
 
 \ Wait for u milliseconds.
 : ms ( u -- ) 1000000 um* ns ;

@@ -1,6 +1,9 @@
 \ The number of items on the float stack.
 : fdepth ( -- n ) fp@ fp0 @ swap - 3 arshift ;
 
+\ Empty the float stack.
+: fclearstack ( F: ... -- ) fp0 @ fp! ;
+
 \ Is the float zero?
 : f0= ( -- flag ) ( F: r -- ) 0e f= ;
 
@@ -137,11 +140,11 @@
 
 \ The dot product of two vectors of u floats, each with its stride in bytes.
 : v* ( addr1 n1 addr2 n2 u -- ) ( F: -- r )
-    0e 0 ?do fourth f@ over f@ f* f+ 2swap tuck + swap 2swap tuck + swap loop 2drop 2drop ;
+    { first n1 second n2 u } 0e u 0 ?do first f@ second f@ f* f+  n1 +to first  n2 +to second loop ;
 
 \ Add r times the first vector of u floats to the second; each has its stride in bytes.
 : faxpy ( addr1 n1 addr2 n2 u -- ) ( F: r -- )
-    0 ?do fdup fourth f@ f* over f+! 2swap tuck + swap 2swap tuck + swap loop 2drop 2drop fdrop ;
+    { from n1 dest n2 u f: r } u 0 ?do from f@ r f* dest f+!  n1 +to from  n2 +to dest loop ;
 
 \ r1 with the sign of r2.
 : fcopysign ( F: r1 r2 -- r3 ) (f>bits) (f>bits) swap $7FFFFFFFFFFFFFFF mux (bits>f) ;

@@ -77,11 +77,8 @@ impl System {
 
     /// Notes an ior, with what to say if the program throws it. No earlier one is taken for it.
     #[cold]
-    pub fn note_ior(&mut self, ior: Throw, message: Option<String>) {
-        match message {
-            Some(message) => _ = self.task.explain(ior, message),
-            None => self.task.drop_explanation(),
-        }
+    pub fn note_ior(&mut self, ior: Throw, name: &[u8]) {
+        self.task.explain_ior(ior, name);
         if self.task.caught().with_code(ior.code).next().is_some() {
             self.forget_error();
         }

@@ -121,7 +121,7 @@ fn as_signal_handler(
     let avoided = allocator::avoid_c_heap(true);
     let mut result = None;
     let may_be_printing =
-        !interrupted.was_in_system_call() || interrupted.first_argument() == libc::STDOUT_FILENO.into();
+        !interrupted.was_in_system_call() || interrupted.first_argument() == i64::from(libc::STDOUT_FILENO);
     signals::keeping_errno(|| result = c_stdout::guarding(may_be_printing, run));
     let gives_up_c = result.is_some_and(|result| result.gives_up_c);
     if gives_up_c {

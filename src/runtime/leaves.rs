@@ -40,6 +40,7 @@ pub mod math {
     unsafe extern "C" {
         pub safe fn sin(value: f64) -> f64;
         pub safe fn cos(value: f64) -> f64;
+        pub safe fn sincos(value: f64, sine: &mut f64, cosine: &mut f64);
         pub safe fn tan(value: f64) -> f64;
         pub safe fn asin(value: f64) -> f64;
         pub safe fn acos(value: f64) -> f64;

@@ -10,13 +10,19 @@ use super::{Outcome, Throw};
 use std::io::{self, Write};
 use std::rc::Rc;
 
+enum Explanation {
+    Message(String),
+    /// Programs probe for files in loops, so this is put into words only for a report.
+    CannotOpen(Vec<u8>),
+}
+
 pub struct Task {
     pub memory: Rc<Memory>,
     pub(super) layout: Rc<Layout>,
     stacks: Spread,
     user_area: usize,
     /// The newest error code that has more to say than its standard message, in case it is reported.
-    explanation: Option<(i64, String)>,
+    explanation: Option<(Throw, Explanation)>,
     /// Takes standard output in place of the kernel, once [`User::Diversion`] is true.
     diversion: Box<dyn Write>,
     /// The text that a leaf has last made.
@@ -107,12 +113,13 @@ impl Task {
     /// Keeps a message for an error or an ior, to be shown if that is thrown and nothing catches it.
     #[cold]
     pub fn explain(&mut self, throw: Throw, message: impl Into<String>) -> Throw {
-        self.explanation = Some((throw.code, message.into()));
+        self.explanation = Some((throw, Explanation::Message(message.into())));
         throw
     }
 
-    pub fn drop_explanation(&mut self) {
-        self.explanation = None;
+    /// Notes the file that an ior could not open; an empty name stands for any other failure.
+    pub fn explain_ior(&mut self, ior: Throw, name: &[u8]) {
+        self.explanation = (!name.is_empty()).then(|| (ior, Explanation::CannotOpen(name.into())));
     }
 
     pub fn divert(&mut self, sink: Box<dyn Write>) {
@@ -142,7 +149,12 @@ impl Task {
     }
 
     pub fn take_explanation(&mut self, code: i64) -> Option<String> {
-        self.explanation.take_if(|(explained, _)| *explained == code).map(|(_, message)| message)
+        match self.explanation.take_if(|(throw, _)| throw.code == code)? {
+            (_, Explanation::Message(message)) => Some(message),
+            (ior, Explanation::CannotOpen(name)) => {
+                Some(format!("cannot open `{}`: {}", String::from_utf8_lossy(&name), ior.description()))
+            }
+        }
     }
 
     #[inline]

@@ -2,8 +2,8 @@
 
 use super::control::then;
 use crate::forth;
-use crate::interpreter::builtin::{VARIES, WordSet, cells, user_variable, variable, word};
-use crate::runtime::{Cell, Throw, User};
+use crate::interpreter::builtin::{VARIES, WordSet, user_variable, variable, word, writing_leaf};
+use crate::runtime::{Cell, Task, Throw, User};
 use crate::table::Prim;
 
 pub static WORDS: WordSet = WordSet {
@@ -21,15 +21,12 @@ pub static WORDS: WordSet = WordSet {
         )
         .compile_only(),
         variable("(messages)", Cell::Messages, "Internal: the string that holds the messages of EXCEPTION."),
-        word(
-            "nothrow",
-            "( -- )",
-            cells(0, 0),
-            "Say that the last error is dealt with, so the next is new.",
-            |forth| {
-                forth.forget_error();
-                Ok(())
-            },
+        writing_leaf(
+            "(forget-caught)",
+            "( -- 0 )",
+            0,
+            "Internal: forget what has been caught.",
+            forget_caught,
         ),
         word(
             "abort\"",
@@ -51,3 +48,8 @@ pub static WORDS: WordSet = WordSet {
         user_variable("(abort-text)", User::AbortLength, "Internal: the text of the last ABORT\"."),
     ],
 };
+
+extern "C" fn forget_caught(task: &mut Task, _: i64, _: i64, _: i64) -> i64 {
+    task.caught().clear();
+    0
+}

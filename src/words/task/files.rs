@@ -18,10 +18,7 @@ pub static WORDS: WordSet = WordSet {
             "Internal: note a new ior, and the file that could not be opened if there is one.",
             |forth| {
                 let (ior, name) = (Throw::new(forth.pop()?), forth.pop_bytes()?);
-                let message = (!name.is_empty()).then(|| {
-                    format!("cannot open `{}`: {}", String::from_utf8_lossy(&name), ior.description())
-                });
-                forth.note_ior(ior, message);
+                forth.note_ior(ior, &name);
                 forth.push(ior.code)
             },
         ),

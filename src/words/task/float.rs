@@ -2,20 +2,16 @@
 
 use crate::forth;
 use crate::interpreter::builtin::{
-    VARIES, WordSet, cells_and_floats, float_leaf, reading_leaf, two_float_leaf, word, writing_leaf,
+    WordSet, cells_and_floats, float_leaf, reading_leaf, two_float_leaf, word, writing_leaf,
 };
 use crate::interpreter::number::Number;
-use crate::runtime::{Task, math};
+use crate::runtime::{Task, User, math};
 
 pub static WORDS: WordSet = WordSet {
     name: "Floating point",
     sources: &[forth::FLOAT],
     prepare: None,
     words: &[
-        word("fclearstack", "( F: ... -- )", VARIES, "Empty the float stack.", |forth| {
-            forth.task.floats().clear();
-            Ok(())
-        }),
         word(
             "fliteral",
             "( F: r -- )",
@@ -76,9 +72,10 @@ extern "C" fn double_to_float(_: &mut Task, low: i64, high: i64, _: i64) -> i64 
 }
 
 extern "C" fn sine_and_cosine(task: &mut Task, bits: i64, _: i64, _: i64) -> i64 {
-    let both = <[f64; 2]>::from(f64::from_bits(bits as u64).sin_cos()).map(|value| value.to_bits() as i64);
-    task.set_results(both);
-    both[0]
+    let (mut sine, mut cosine) = (0.0, 0.0);
+    math::sincos(f64::from_bits(bits as u64), &mut sine, &mut cosine);
+    task.set_user(User::Results, cosine.to_bits() as i64);
+    sine.to_bits() as i64
 }
 
 extern "C" fn float_to_double(task: &mut Task, bits: i64, _: i64, _: i64) -> i64 {

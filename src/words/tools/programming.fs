@@ -14,7 +14,7 @@ variable maxdepth-.s
 : clearstack ( i*x -- ) sp0 @ sp! ;
 
 \ Empty the data and float stacks.
-: clearstacks ( i*x -- ) clearstack fp0 @ fp! ;
+: clearstacks ( i*x -- ) clearstack fclearstack ;
 
 \ Move n items and n to the return stack.
 : n>r ( i*x n -- ) ( R: -- i*x n )
