@@ -54,7 +54,7 @@ impl Default for Lists {
         Lists {
             lists: Vec::new(),
             links: Vec::with_capacity(4096),
-            table: HashTable::with_capacity(1700),
+            table: HashTable::with_capacity(3500),
             order: Vec::new(),
         }
     }
@@ -180,11 +180,11 @@ impl Lists {
                 continue;
             }
             let key = hash_key(name_hash, list);
-            let matches = |entry: &(WordId, u32)| {
-                entry.1 == key && Self::is_named(&self.lists, &words[entry.0.index()], list, name)
-            };
-            if let Some(&(word, _)) = self.table.find(spread(key), matches) {
-                return Some(word);
+            // `HashTable::find` would call its test through a pointer.
+            for &(word, its_key) in self.table.iter_hash(spread(key)) {
+                if its_key == key && Self::is_named(&self.lists, &words[word.index()], list, name) {
+                    return Some(word);
+                }
             }
         }
         None

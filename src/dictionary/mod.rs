@@ -5,7 +5,7 @@ mod lists;
 mod tokens;
 
 use crate::ir::{Entry, Op, Position, WordId};
-use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome, Throw};
+use crate::runtime::{Area, Bytes, HEADER_BYTES, Machine, Outcome, Throw, prefault};
 use crate::table::{Argument, Prim, Role};
 pub use lists::{ListId, Lists, hash_name};
 use serde::{Deserialize, Serialize};
@@ -136,6 +136,12 @@ impl Dictionary {
             op_count: 0,
             bodies: Default::default(),
         }
+    }
+
+    /// Gets the memory for words that are about to be added.
+    pub fn expect_words(&mut self, count: usize) {
+        self.words.reserve(count);
+        prefault(&mut self.words.spare_capacity_mut()[..count]);
     }
 
     pub fn count(&self) -> usize {

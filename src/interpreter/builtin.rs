@@ -33,6 +33,9 @@ pub const INTERNAL: &str = "Internal:";
 /// Starts the description of a Rust word that answers ENVIRONMENT?, and is in that word list.
 const QUERY: &str = "Query:";
 
+/// About how many words are built in.
+const USUAL_WORDS: usize = 1650;
+
 pub struct WordSet {
     pub name: &'static str,
     pub words: &'static [Builtin],
@@ -306,6 +309,7 @@ fn list_for(internal: bool) -> ListId {
 
 impl System {
     pub(super) fn install(&mut self, sets: &'static [&'static WordSet]) -> Outcome {
+        self.dictionary.expect_words(USUAL_WORDS);
         self.install_lists()?;
         for prim in Prim::all() {
             self.add_builtin(

@@ -15,7 +15,7 @@ pub enum Named {
 }
 
 impl System {
-    #[inline]
+    #[inline(always)]
     pub fn look_up(&mut self, name: &[u8]) -> Outcome<Option<Named>> {
         if let Some(local) = self.find_local(name) {
             return Ok(Some(Named::Local(local)));

@@ -30,7 +30,7 @@ impl System {
     }
 
     /// Interprets, compiles or postpones a part of the current line.
-    #[inline]
+    #[inline(always)]
     pub fn translate_token(&mut self, token: Bytes, mode: Mode) -> Outcome {
         self.blame(token);
         match self.recognize(token)? {

@@ -36,21 +36,27 @@ enum RecognizerKind {
 }
 
 impl System {
-    #[inline]
+    #[inline(always)]
     pub fn recognize(&mut self, token: Bytes) -> Outcome<Translation> {
         let root = self.get(Cell::Recognizer);
         if root != 0 && !self.builtins.is_reading() {
             return self.run_recognizer(root, token);
         }
         // Most tokens are names, so that recognizer is not called through the table.
-        let mut translation = syntax::name(self, token)?;
-        for (_, recognizer) in &DEFAULT_RECOGNIZERS[1..] {
-            if !matches!(translation, Translation::None) {
-                break;
-            }
-            translation = recognizer(self, token)?;
+        match syntax::name(self, token)? {
+            Translation::None => self.recognize_literal(token),
+            name => Ok(name),
         }
-        Ok(translation)
+    }
+
+    fn recognize_literal(&mut self, token: Bytes) -> Outcome<Translation> {
+        for (_, recognizer) in &DEFAULT_RECOGNIZERS[1..] {
+            let translation = recognizer(self, token)?;
+            if !matches!(translation, Translation::None) {
+                return Ok(translation);
+            }
+        }
+        Ok(Translation::None)
     }
 
     /// What `rec-forth-nt?` does.

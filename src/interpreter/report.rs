@@ -4,7 +4,7 @@ use super::invisible;
 use super::{SourceKind, System};
 use crate::ir::Position;
 use crate::native::BacktraceFrame;
-use crate::runtime::{Bytes, Cell, Throw, Thrown, Unwind, User};
+use crate::runtime::{Bytes, Cell, Throw, ThrowPlace, Thrown, Unwind, User};
 
 const LONGEST_BACKTRACE: usize = 64;
 const FIRST_DECLARED_CODE: i64 = -2048;
@@ -103,12 +103,12 @@ impl System {
     /// Notes the present place for an error from Rust, unless one has been noted.
     #[cold]
     pub fn report(&mut self, throw: Throw) -> Throw {
-        if !throw.reported {
+        if throw.place == ThrowPlace::Unknown {
             let backtrace =
                 self.backtrace_of(Thrown { return_stack: self.task.returns().pointer(), fault: None });
             self.note(throw.code, None, backtrace);
         }
-        Throw { reported: true, ..throw }
+        Throw { place: ThrowPlace::Noted, ..throw }
     }
 
     #[cold]
@@ -135,7 +135,7 @@ impl System {
                 }
             }
         }
-        Throw { code, reported: true }
+        Throw { code, place: ThrowPlace::Noted }
     }
 
     /// Follows an error back through the CATCHes that passed it on.
@@ -233,7 +233,7 @@ impl System {
     pub fn leave(&mut self, how: Leaving) -> Throw {
         self.errors.leaving = Some(how);
         self.set_user(User::Handler, 0);
-        Throw { reported: true, ..Throw::ABORT }
+        Throw { place: ThrowPlace::Noted, ..Throw::ABORT }
     }
 
     /// Calls off the order to leave, if that is what the error on its way is.

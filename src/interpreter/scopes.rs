@@ -48,8 +48,9 @@ pub struct Local {
     pub offset: i64,
 }
 
-/// A local with a name, in the definition of a word.
+/// A local with a name, in the definition of a word. It is aligned so that a look-up's result is copied whole.
 #[derive(Clone, Copy, PartialEq)]
+#[repr(align(8))]
 pub struct LocalId {
     pub(super) definition: WordId,
     pub(super) index: u32,

@@ -29,14 +29,14 @@ pub const DEFAULT_RECOGNIZERS: [(&str, Recognizer); 12] = [
 
 const NOT_RECOGNIZED: Outcome<Translation> = Ok(Translation::None);
 
-#[inline]
+#[inline(always)]
 pub fn name(forth: &mut System, token: Bytes) -> Outcome<Translation> {
     Ok(forth.look_up(&token)?.map_or(Translation::None, Translation::Name))
 }
 
 /// `vocabulary:word`, where the word may be of that form again.
 fn scope(forth: &mut System, token: Bytes) -> Outcome<Translation> {
-    if !token.contains(&b':') {
+    if token.iter().all(|&byte| byte != b':') {
         return NOT_RECOGNIZED;
     }
     let (mut list, mut rest) = (None, &token[..]);

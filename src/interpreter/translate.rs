@@ -13,7 +13,9 @@ use crate::ir::WordId;
 use crate::runtime::{Bytes, Outcome, Throw};
 use crate::table::Prim;
 
+/// Its tag fills a cell, so that it is copied in whole cells.
 #[derive(Clone, Copy)]
+#[repr(u64)]
 pub enum Translation {
     None,
     Name(Named),

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd};
 
@@ -153,4 +154,12 @@ impl Spread {
 
 pub fn not_free(address: usize) -> io::Error {
     io::Error::new(io::ErrorKind::AddrInUse, format!("the memory at {address:#x} is not free"))
+}
+
+/// Has the kernel supply the pages of memory that is about to be filled, which is quicker than a fault for each.
+pub fn prefault<T>(memory: &mut [MaybeUninit<T>]) {
+    let (start, page) = (memory.as_mut_ptr().addr(), crate::target::page_size());
+    let size = size_of_val(memory) + start % page;
+    // SAFETY: these pages hold the slice, and no byte of them changes. A kernel before 5.14 just refuses.
+    unsafe { libc::madvise((start - start % page) as *mut _, size, libc::MADV_POPULATE_WRITE) };
 }

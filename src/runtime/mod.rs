@@ -46,7 +46,7 @@ pub use last_resort::write_out_on_abort;
 pub use leaves::{CellFunction, Leaf, math, result_or_code};
 pub use libraries::Library;
 pub use machine::{Filled, Machine, Sizes};
-pub use mapping::Mapping;
+pub use mapping::{Mapping, prefault};
 pub use memory::{
     Area, Bytes, CLOSURE_ACTION, CLOSURE_BODY, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS,
     Memory, SharedRoutine, User,
@@ -55,4 +55,4 @@ pub use pending::{check_interrupt, ending_signal};
 pub use rust_stack::rust_stack_is_low;
 pub use stack::Stack;
 pub use task::Task;
-pub use throw::{Outcome, Throw};
+pub use throw::{Outcome, Throw, ThrowPlace};

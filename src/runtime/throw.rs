@@ -4,8 +4,16 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Throw {
     pub code: i64,
-    /// Where it arose has been noted already.
-    pub reported: bool,
+    pub place: ThrowPlace,
+}
+
+/// Whether a report knows where a THROW arose. It fills a cell, since results with padding are copied in
+/// pieces that stall the processor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u64)]
+pub enum ThrowPlace {
+    Unknown,
+    Noted,
 }
 
 pub type Outcome<T = ()> = Result<T, Throw>;
@@ -30,7 +38,7 @@ impl Throw {
     pub const OUT_OF_MEMORY: Throw = Throw::new(-512 - libc::ENOMEM as i64);
 
     pub const fn new(code: i64) -> Throw {
-        Throw { code, reported: false }
+        Throw { code, place: ThrowPlace::Unknown }
     }
 
     /// The ior of a system call that failed.
