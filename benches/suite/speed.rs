@@ -51,7 +51,7 @@ pub fn words() -> BenchOutcome {
 }
 
 pub fn start_up() -> BenchOutcome {
-    compare("Start-up", &[Job::new("`-e bye`", "noop".into())?], Some(RESIDENT)).map(drop)
+    compare("Start-up", &[Job::new("`-e bye`", String::new())?], Some(RESIDENT)).map(drop)
 }
 
 /// The lines of the files that the job reads. A file that is included again counts once.

@@ -62,10 +62,14 @@
     size (largest-small) u<= if old size size (relocate) exit then
     old size (resize-pages) ?dup if 0 else old -61 then ;
 
+\ Internal: the size for a small block that grows to u1 from u2. Growing by half keeps the copying linear.
+: (with-room) ( u1 u2 -- u3 ) dup 2/ + (largest-small) umin umax ;
+
 \ Give a block, or zero for none, the size u.
 : resize ( addr1 u -- addr2 ior )
     over (tag) c@ { old size class }
     class (small?) 0= if old size (resize-other) exit then
     class (free-list) cell+ @ { capacity }
-    size (class) class <> if old capacity size (relocate) exit then
+    size capacity u> if old capacity size capacity (with-room) (relocate) exit then
+    size 4 * capacity u< size (class) class <> and if old capacity size (relocate) exit then
     (heap-wiping) @ if old capacity size /string erase then  old 0 ;
