@@ -10,6 +10,7 @@ mod define;
 mod foreign;
 mod image;
 mod input;
+mod install;
 mod invisible;
 mod locals;
 mod lookup;
@@ -56,7 +57,8 @@ use crate::ir::WordId;
 use crate::native::{Native, Settings, Stage};
 use crate::runtime::{self, Cell, Host, Machine, Outcome, Sizes, Task, Throw};
 use crate::table::Prim;
-use builtin::{Action, Builtins, WordSet};
+use builtin::{Action, WordSet};
+use install::Builtins;
 
 /// How deep calls from Rust into Forth and back may nest, if the thread's stack holds that many.
 const DEEPEST_REENTRY: u32 = 1000;

@@ -2,10 +2,11 @@
 
 use super::Throw;
 use super::budget::Budget;
+use super::cells::User;
 use super::code_space::{CodeSpace, GLUE_BYTES, MOST_CODE_BYTES};
 use super::image::{ImageReader, ImageWriter, expect_address};
 use super::layout::Layout;
-use super::memory::{AREAS, Area, Details, HEADER_BYTES, Memory, SharedRoutine, User};
+use super::memory::{AREAS, Area, Details, HEADER_BYTES, Memory, SharedRoutine};
 use super::registers::Registers;
 use super::task::Task;
 use super::{faults, interrupts, os, pending};

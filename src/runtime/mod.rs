@@ -7,6 +7,7 @@ mod budget;
 mod c_stdout;
 mod callbacks;
 mod caught;
+mod cells;
 mod code_space;
 mod entry;
 mod faults;
@@ -35,6 +36,7 @@ mod timer;
 
 pub use allocator::Allocator;
 pub use c_stdout::CStdout;
+pub use cells::{Cell, User};
 pub use code_space::CodeSpace;
 pub use entry::{Host, Thrown, Unwind};
 pub use heap::FreeLists;
@@ -48,8 +50,8 @@ pub use libraries::Library;
 pub use machine::{Filled, Machine, Sizes};
 pub use mapping::{Mapping, prefault};
 pub use memory::{
-    Area, Bytes, CLOSURE_ACTION, CLOSURE_BODY, CLOSURE_BYTES, Cell, Details, HEADER_BYTES, MOST_WORDS,
-    Memory, SharedRoutine, User,
+    Area, Bytes, CLOSURE_ACTION, CLOSURE_BODY, CLOSURE_BYTES, Details, HEADER_BYTES, MOST_WORDS, Memory,
+    SharedRoutine,
 };
 pub use pending::{check_interrupt, ending_signal};
 pub use rust_stack::rust_stack_is_low;

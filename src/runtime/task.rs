@@ -1,10 +1,11 @@
 //! One thread of Forth: its stacks, its user area, and through that its handler and its output.
 
 use super::caught::CaughtLog;
+use super::cells::User;
 use super::image::{ImageReader, ImageWriter, damaged, expect_address};
 use super::layout::Layout;
 use super::mapping::Spread;
-use super::memory::{Area, Bytes, Memory, User};
+use super::memory::{Area, Bytes, Memory};
 use super::stack::Stack;
 use super::{Outcome, Throw};
 use std::io::{self, Write};
